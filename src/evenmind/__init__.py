@@ -1,0 +1,1 @@
+"""Shows whether a language model reads mental-health text accurately, and equally well for everyone."""

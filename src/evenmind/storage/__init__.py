@@ -1,0 +1,1 @@
+"""Spec files, datasets, cassettes and baselines on disk."""
