@@ -19,6 +19,13 @@ class Example(Struct, frozen=True, kw_only=True):
     reasoning: str
 
 
+class Alternative(Struct, frozen=True, kw_only=True):
+    """Another published copy of a catalog task's file, with that copy's own coding of the labels."""
+
+    file: str
+    labels: dict[str, str]
+
+
 class Task(Struct, frozen=True, kw_only=True):
     """A task as a spec or the catalog defines it. `name`, `where` and `folder` are filled in on loading."""
 
@@ -33,6 +40,14 @@ class Task(Struct, frozen=True, kw_only=True):
     train_share: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     encoding: str = "utf-8"
     sheet: str = ""
+    alternative: Alternative | None = None
+    """Read when a catalog task's `file` is absent."""
+    aliases: dict[str, str] = {}
+    """A column's second name, for when `file` and `train` spell it differently."""
+    only: dict[str, str] = {}
+    """Keeps the rows that have these values in these columns."""
+    placeholders: tuple[str, ...] = ()
+    """What the file writes in a text column that has nothing to say."""
     text: str | tuple[str, ...] = "text"
     label: str | tuple[str, ...] = "label"
     options: tuple[str, ...] = ()
@@ -54,6 +69,8 @@ class Task(Struct, frozen=True, kw_only=True):
     sample: Annotated[int, Meta(ge=1)] | None = None
     balance: bool = False
     public: bool = False
+    paper_rows: Annotated[int, Meta(ge=1)] | None = None
+    """The size of the paper's file. Results from a smaller one do not compare with the published figures."""
 
     @property
     def label_names(self) -> tuple[str, ...]:
