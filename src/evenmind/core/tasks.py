@@ -70,7 +70,7 @@ class Task(Struct, frozen=True, kw_only=True):
     balance: bool = False
     public: bool = False
     paper_rows: Annotated[int, Meta(ge=1)] | None = None
-    """The size of the paper's file. Results from a smaller one do not compare with the published figures."""
+    """How many rows the paper used. Results from a smaller file do not compare with its figures."""
 
     @property
     def label_names(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Loads a task's file as items."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import repeat
@@ -21,6 +22,8 @@ Split = Literal["file", "train"]
 
 MAX_TEXT_CHARACTERS = 1_000_000
 SPREADSHEET_ERRORS = frozenset({"#NAME?", "#VALUE!", "#REF!", "#N/A", "#DIV/0!", "#NUM!", "#ERROR!"})
+# How a UTF-8 quotation mark starts once Windows or macOS has read it in a legacy encoding.
+GARBLED_QUOTE = re.compile("â€|‚Ä")
 
 
 def data_folder() -> Path:
@@ -200,6 +203,16 @@ def _numbered(digests: list[str]) -> list[str]:
 
 
 def _notes(items: tuple[Item, ...], path: Path) -> tuple[str, ...]:
-    if broken := sum(item.text in SPREADSHEET_ERRORS for item in items):
-        return (f"{path.name} has a spreadsheet error, such as #NAME?, for {broken} of its texts. They are kept.",)
-    return ()
+    flaws = {
+        "a spreadsheet error, such as #NAME?, in place of": sum(
+            item.text in SPREADSHEET_ERRORS for item in items
+        ),
+        "garbled quotation marks in": sum(
+            1 for item in items if not item.text.isascii() and GARBLED_QUOTE.search(item.text)
+        ),
+    }
+    return tuple(
+        f"{path.name} has {flaw} {count:,} of its texts. They are used as they are."
+        for flaw, count in flaws.items()
+        if count
+    )
