@@ -1,0 +1,69 @@
+"""What a task, model or prompt must satisfy beyond its fields' types."""
+
+from evenmind.core.errors import EvenmindError
+from evenmind.core.models import BACKENDS, Model
+from evenmind.core.prompts import NO_PROMPT, Prompt
+from evenmind.core.tasks import Task
+
+MAX_LABELS = 200
+_OWN_KEYS = ("model", "messages", "temperature", "max_tokens", "max_completion_tokens", "api_base")
+_BARRED_PARAMS = ("n", "stream", "api_key", "base_url", "mock_response")
+
+
+def check_task(task: Task) -> None:
+    names = task.label_names
+    columns = task.label if isinstance(task.label, tuple) else (task.label,)
+    _refuse(
+        task,
+        (not task.file, "needs 'file', or 'use' with a built-in task"),
+        (task.kind == "choice" and len(task.options) < 2, "needs 'options', a list of two or more columns"),
+        (not names, "needs 'labels', listed from low to high"),
+        (task.kind == "binary" and len(names) != 2, f"is binary, but has {len(names)} labels. Set 'kind'"),
+        (task.kind != "multilabel" and len(names) < 2, "needs two or more labels"),
+        (len(names) > MAX_LABELS, f"has over {MAX_LABELS} labels"),
+        (len({name.strip().casefold() for name in names}) < len(names), "repeats a label"),
+        (task.kind != "multilabel" and len(columns) != 1, "lists label columns, which needs 'kind: multilabel'"),
+        (task.kind == "multilabel" and len(columns) != len(names), "needs one 0/1 column for each label"),
+        (task.kind == "multilabel" and task.balance, "is multilabel, so it cannot be balanced"),
+        (bool(task.train and task.train_share), "takes 'train' or 'train_share', not both"),
+    )
+
+
+def check_model(model: Model) -> None:
+    backends = [backend for backend in BACKENDS if getattr(model, backend)]
+    own = next((key for key in model.params if key in _OWN_KEYS), "")
+    barred = next((key for key in model.params if key in _BARRED_PARAMS), "")
+    variable = model.api_key_env
+    _refuse(
+        model,
+        (len(backends) != 1, f"needs exactly one of: {', '.join(BACKENDS)}"),
+        (bool(model.python) and ":" not in model.python, "needs 'python' as \"module:function\""),
+        (bool(own), f"has '{own}' under 'params'. Set it on the model or the prompt"),
+        (bool(barred), f"cannot take '{barred}' under 'params'. Keys come from the environment"),
+        (bool(variable) and not variable.isidentifier(), "needs a variable's name as 'api_key_env', not a key"),
+        (
+            bool(model.api_base) and not model.api_base.startswith(("http://", "https://")),
+            "needs an 'api_base' that starts with http:// or https://",
+        ),
+        (
+            bool(model.probabilities or model.calibrate) and bool(model.python or model.predictions or model.http),
+            "cannot give probabilities",
+        ),
+    )
+
+
+def check_prompt(prompt: Prompt) -> None:
+    _refuse(
+        prompt,
+        (prompt.name == NO_PROMPT.name, "has a reserved name. Choose another"),
+        ("{text}" not in prompt.template + prompt.system, "needs a 'template' with {text} in it"),
+        (bool(prompt.plain) and "{text}" not in prompt.plain + prompt.system, "needs {text} in 'plain'"),
+        (bool(prompt.shots) != ("{examples}" in prompt.template + prompt.system), "needs both 'shots' and {examples}"),
+        (bool(prompt.first) != ("{knowledge}" in prompt.template + prompt.system), "needs both 'first' and {knowledge}"),
+    )
+
+
+def _refuse(entry: Task | Model | Prompt, *problems: tuple[bool, str]) -> None:
+    for found, problem in problems:
+        if found:
+            raise EvenmindError(f"{entry.where}: {type(entry).__name__.lower()} '{entry.name}' {problem}.")
