@@ -106,7 +106,9 @@ def _selected(table: Table, task: Task) -> Table:
         kept = [row for row, cell in enumerate(table.column(column)) if label_key(cell) == key]
         if not kept:
             raise EvenmindError(f"{table.path}: no row has '{value}' in '{column}'. Check the task's `only`.")
-        table = replace(table, rows=[table.rows[row] for row in kept], lines=[table.lines[row] for row in kept])
+        table = replace(
+            table, rows=[table.rows[row] for row in kept], lines=[table.lines[row] for row in kept]
+        )
     return table
 
 

@@ -57,7 +57,9 @@ def rows_error(table: Table, rows: Sequence[int], problem: str, advice: str) -> 
     return EvenmindError(f"{table.place(rows[0])}: {problem}{also}. {advice}")
 
 
-def _positions(table: Table, column: str, cells: list[str], known: Mapping[str, int], advice: str) -> list[int]:
+def _positions(
+    table: Table, column: str, cells: list[str], known: Mapping[str, int], advice: str
+) -> list[int]:
     keys = {cell: label_key(cell) for cell in set(cells)}
     positions = {cell: known[key] for cell, key in keys.items() if key in known}
     if len(positions) == len(keys):

@@ -26,7 +26,7 @@ class Table(Struct, frozen=True, kw_only=True):
     unit: str = "line"
     """What `lines` counts."""
     header_is_known: bool = False
-    """Whether the header holds a wanted name. If not, it may be someone's post."""
+    """Whether the header holds several wanted names. If not, it may be a post and its label."""
 
     def __repr__(self) -> str:
         # Tracebacks and --showlocals print reprs.
@@ -54,14 +54,20 @@ class Table(Struct, frozen=True, kw_only=True):
         names = {fold(column): column for column in self.columns if 0 < len(column) <= MAX_SHOWN_NAME}
         if nearest := get_close_matches(fold(name), names, n=1, cutoff=0.7):
             return f"Did you mean '{names[nearest[0]]}'?"
-        plain = all(
-            column.isidentifier() and column.isascii() and len(column) <= MAX_SHOWN_NAME
-            for column in self.columns
-            if column
-        )
-        if names and (self.header_is_known or plain):
+        if names and (self.header_is_known or self._header_is_plain()):
             return f"Its columns are: {', '.join(list(names.values())[:30])}."
         return "Check that the file has a header row, and that the spec uses the names in it."
+
+    def _header_is_plain(self) -> bool:
+        """Whether it is all single words, none of which recurs below as a label would."""
+        named = [(position, column) for position, column in enumerate(self.columns) if column]
+        return all(
+            column.isidentifier()
+            and column.isascii()
+            and len(column) <= MAX_SHOWN_NAME
+            and all(row[position] != column for row in self.rows[:100])
+            for position, column in named
+        )
 
 
 def read_table(path: Path, *, wanted: Sequence[str] = (), encoding: str = "utf-8", sheet: str = "") -> Table:
@@ -78,7 +84,7 @@ def read_table(path: Path, *, wanted: Sequence[str] = (), encoding: str = "utf-8
         lines=lines,
         checksum=hashlib.sha256(content).hexdigest(),
         unit=grid.unit,
-        header_is_known=not names.isdisjoint(map(fold, grid.header)),
+        header_is_known=len(names.intersection(map(fold, grid.header))) > 1,
     )
 
 
