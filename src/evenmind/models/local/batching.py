@@ -1,7 +1,7 @@
-"""Groups token sequences so that little is spent on padding or on a shared beginning."""
+"""Cuts and groups token sequences, so that little is spent on padding or on a shared beginning."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from os.path import commonprefix
+from typing import Any
 
 Tokens = Sequence[int]
 
@@ -29,7 +29,9 @@ def by_length(
 
 def shared_length(sequences: Sequence[Tokens]) -> int:
     """The length of the common prefix, less one token where that would leave a sequence empty."""
-    return min(len(commonprefix([list(tokens) for tokens in sequences])), min(map(len, sequences)) - 1)  # type: ignore[arg-type]
+    most = min(map(len, sequences)) - 1
+    columns = enumerate(zip(*sequences, strict=False))
+    return next((position for position, tokens in columns if len(set(tokens)) > 1), most)
 
 
 def by_prefix(sequences: Sequence[Tokens]) -> list[list[int]]:
@@ -41,3 +43,9 @@ def by_prefix(sequences: Sequence[Tokens]) -> list[list[int]]:
     groups = [rows for rows in alike.values() if len(rows) > 1]
     others = [rows[0] for rows in alike.values() if len(rows) == 1]
     return [*groups, others] if others else groups
+
+
+def shorten(text: str, tokenizer: Any, tokens: int) -> str:
+    """The text up to the end of its first `tokens` tokens."""
+    spans = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)["offset_mapping"]
+    return text if len(spans) <= tokens else text[: spans[tokens - 1][1]]

@@ -25,7 +25,8 @@ def _spell(choice: str, tokenizer: Any) -> set[Spelling]:
     cases = (choice.lower(), choice.capitalize(), choice.upper()) if len(choice) > 1 else ()
     recased = {tokens(space + case) for case in cases for space in ("", " ")}
     # A spelling that falls into more pieces is rare, and would cost a pass of its own.
-    return written | {spelling for spelling in recased if len(spelling) <= max(map(len, written))}
+    longest = max(map(len, written))
+    return written | {each for each in recased if len(each) <= longest and tokenizer.unk_token_id not in each}
 
 
 class Choices:

@@ -52,9 +52,13 @@ def load_network(auto_class: Any, source: Source, *, new_head: bool = False, **o
         raise EvenmindError(
             f"{source.where}: the weights of {source.location} are damaged. Fetch or copy them again."
         ) from None
-    if loading["missing_keys"] and not new_head:
+    missing = loading["missing_keys"]
+    if new_head:
+        body = f"{network.base_model_prefix}."
+        missing = [name for name in missing if name.startswith(body) and ".pooler." not in name]
+    if missing:
         raise EvenmindError(
-            f"{source.where}: {source.location} lacks weights such as {min(loading['missing_keys'])}, "
+            f"{source.where}: {source.location} lacks weights such as {min(missing)}, "
             "so its answers would be random. Name a complete model."
         )
     for module in list(network.modules()):

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from evenmind.core.errors import EvenmindError
+from evenmind.storage.project import explaining
 
 SHORT_REVISION = 12
 
@@ -29,22 +30,19 @@ def require_extra(where: str) -> None:
     if not all(find_spec(library) for library in ("torch", "transformers", "peft", "accelerate")):
         raise EvenmindError(
             f"{where}: running or training this model needs the `local` extra. Install it with "
-            '`pip install "evenmind[local]"`, or from a checkout with `pip install "PATH/TO/evenmind[local]"`.'
+            '`pip install "evenmind[local]"`, or from a checkout: `pip install "PATH/TO/evenmind[local]"`.'
         )
-
-
-def digest_files(folder: Path, files: Iterable[Path]) -> str:
-    digest = hashlib.sha256()
-    for name in sorted(file.relative_to(folder).as_posix() for file in files):
-        with (folder / name).open("rb") as stream:
-            digest.update(name.encode() + b"\0" + hashlib.file_digest(stream, "sha256").digest())
-    return digest.hexdigest()[:40]
 
 
 def digest_folder(folder: Path) -> str:
     """Covers the files that a model loads from, which leaves out subfolders, hidden files and notes."""
-    files = (file for file in folder.iterdir() if file.is_file())
-    return digest_files(folder, (file for file in files if file.name[0] != "." and file.suffix != ".md"))
+    digest = hashlib.sha256()
+    with explaining(folder):
+        for file in sorted(folder.iterdir(), key=lambda file: file.name):
+            if file.is_file() and not file.name.startswith(".") and file.suffix != ".md":
+                with file.open("rb") as stream:
+                    digest.update(file.name.encode() + b"\0" + hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()[:40]
 
 
 def locate(name: str, *, folder: str, revision: str, where: str) -> Source:
