@@ -39,3 +39,8 @@ def test_validation_is_stratified_disjoint_and_seeded():
 
 def test_rows_and_balance_limit_the_draw():
     assert counts(split_rows(ITEMS, lora(rows=40, balance=True)).training) == {0: 16, 1: 16}
+
+
+def test_rare_combinations_of_labels_still_give_the_whole_share():
+    items = [Item(str(row), "text", tuple(map(int, f"{row:06b}"))) for row in range(50)]
+    assert len(split_rows(items, lora()).validation) == 10

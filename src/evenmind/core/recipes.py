@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from evenmind.core.errors import EvenmindError
 from evenmind.core.models import Count
 from evenmind.core.sampling import draw
-from evenmind.core.tasks import Answer, Item, Task
+from evenmind.core.tasks import Item, Task
 
 Method = Literal["tfidf", "encoder", "lora", "openai"]
 Positive = Annotated[float, Meta(gt=0)]
@@ -84,11 +84,10 @@ class Split(Struct, frozen=True):
 def split_rows(items: Sequence[Item], recipe: Recipe) -> Split:
     """Draw the recipe's rows, and hold out the same share of every class."""
     drawn = draw(items, recipe.rows, f"train {recipe.seed}", balance=recipe.balance)
-    classes: dict[Answer, list[int]] = {}
-    for position, item in enumerate(drawn):
-        classes.setdefault(item.label, []).append(position)
-    share = recipe.validation or 0
-    held = {position for own in classes.values() for position in own[: round(share * len(own))]}
+    # Evenly spaced in order of class, which also serves multilabel rows, whose combinations are often rare.
+    by_class = sorted(range(len(drawn)), key=lambda position: drawn[position].label)
+    count = round((recipe.validation or 0) * len(drawn))
+    held = {by_class[int((step + 0.5) * len(drawn) / count)] for step in range(count)}
     return Split(
         tuple(item for position, item in enumerate(drawn) if position not in held),
         tuple(item for position, item in enumerate(drawn) if position in held),
