@@ -7,6 +7,7 @@ from typing import Literal
 from evenmind.core.answers import Reading
 from evenmind.core.models import Finish
 from evenmind.core.readers.labels import label_numbers, read_label, write_answer, written_flags
+from evenmind.core.readers.text import without_thinking
 from evenmind.core.tasks import Kind
 
 __all__ = ["Reader", "label_numbers", "make_reader", "read_label", "write_answer"]
@@ -32,8 +33,6 @@ def make_reader(name: Literal["robust", "paper"], kind: Kind, labels: tuple[str,
         if reading is not None:
             return reading
         if "<" in text or "THINK]" in text:
-            from evenmind.core.readers.text import without_thinking
-
             visible = without_thinking(text)
             if visible is None:
                 return "truncated"
@@ -49,8 +48,16 @@ def make_reader(name: Literal["robust", "paper"], kind: Kind, labels: tuple[str,
 
 
 def _parser(name: str, kind: Kind, labels: tuple[str, ...]) -> Parser:
-    # Imported here so that a replay of stored answers, or of exact replies, compiles no pattern.
-    from evenmind.core.readers.paper import paper_parser
+    # Imported here so that a replay of stored answers, or of exact replies, does not compile their patterns.
+    if name == "paper":
+        from evenmind.core.readers.paper import paper_parser
 
-    parse = paper_parser(kind, labels)
-    return lambda text, cut, options: parse(text)
+        parse = paper_parser(kind, labels)
+        return lambda text, cut, options: parse(text)
+    if kind == "multilabel":
+        from evenmind.core.readers.multilabel import MultilabelParser
+
+        return MultilabelParser(labels)
+    from evenmind.core.readers.robust import RobustParser
+
+    return RobustParser(kind, labels)

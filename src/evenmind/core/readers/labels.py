@@ -60,7 +60,10 @@ def read_label(kind: Kind, labels: tuple[str, ...], value: str) -> Answer | None
     """Read a predictions file's cell or a function's label: by name, else by number. None if neither."""
     named = _named(labels, value)
     if kind != "multilabel":
-        return named if named is not None else number_positions(labels).get(whole_number(value.strip()))
+        number = whole_number(value.strip())
+        if named is None and number is not None:
+            named = _named(labels, str(number))
+        return named if named is not None else number_positions(labels).get(number)
     if named is not None:
         chosen: set[int | None] = {named}
     elif fold(value) in ("", "none"):
