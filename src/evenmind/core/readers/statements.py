@@ -50,7 +50,9 @@ _OPTION_CUES = (
     r"|\A(?=(?P<completed>the [^.:\n]{1,120} is) )"
 )
 
-_SENTENCE_START = re.compile(r"(?s).*(?:[.!?;]\s|\n|[{,] ?"(?=\w*\Z)|\b(?:but|however|so|therefore)\b)", re.I)
+_SENTENCE_START = re.compile(
+    r"""(?s).*(?:[.!?;]\s|\n|[{,] ?"(?=\w*\Z)|\b(?:but|however|so|therefore)\b)""", re.I
+)
 _SUPPOSED = re.compile(
     r"\b(?:if(?! (?:I (?:had|have|must|were) |forced|pressed))|whether|unless|were|otherwise|suppose|at first|"
     r"initially|thought|example|format|tempting|some (?:might|may|would)|(?:might|may|could) (?:think|say|argue))\b",
@@ -103,11 +105,17 @@ class Finder:
             sentence = before[skip(_SENTENCE_START, before) :]
             clause = sentence.rpartition(",")[2]
             quoted = kind != "field" and before.rpartition("\n")[2].count('"') % 2
-            if quoted or _SUPPOSED.search(sentence + cue[0]) or _DISOWNED.search(clause + (cue[kind] if kind == "completed" else "")):
+            if (
+                quoted
+                or _SUPPOSED.search(sentence + cue[0])
+                or _DISOWNED.search(clause + (cue[kind] if kind == "completed" else ""))
+            ):
                 continue
             if position is None:
                 # A final answer in words that name no label still overrules the drafts before it.
-                if re.match(r"\W*(?:unclear|unknown|uncertain|undetermined|cannot|neither|n/a|not )", span, re.I):
+                if re.match(
+                    r"\W*(?:unclear|unknown|uncertain|undetermined|cannot|neither|n/a|not )", span, re.I
+                ):
                     yield Statement(FINAL, UNCLEAR, cue.start())
                 continue
             if re.search(r"(?i)\bor\W*$", before[-8:]):
@@ -132,7 +140,11 @@ def _rank(cue: re.Match[str], clause: str) -> int:
         return DESCRIBED
     if cue["final"]:
         return FINAL
-    if cue["key"] or cue.lastgroup in ("mine", "praised") or (cue["field"] is not None and _OWN_FIELD.fullmatch(clause)):
+    if (
+        cue["key"]
+        or cue.lastgroup in ("mine", "praised")
+        or (cue["field"] is not None and _OWN_FIELD.fullmatch(clause))
+    ):
         return STATED
     return IMPLIED
 
@@ -164,7 +176,10 @@ def _lines(text: str, values: Values) -> Iterator[Statement]:
         elif start == 0:
             repeats = _heads_a_list(span, position, values)
             yield Statement(IMPLIED, UNCLEAR, 0) if repeats else Statement(STATED, position, 0)
-        elif not (re.fullmatch(r"\d[.)]", line) and f"\n{int(line[0]) - 1}{line[1]} " in "\n" + text[max(start - 2000, 0) : start]):
+        elif not (
+            re.fullmatch(r"\d[.)]", line)
+            and f"\n{int(line[0]) - 1}{line[1]} " in "\n" + text[max(start - 2000, 0) : start]
+        ):
             firm = start + len(line) == len(text) and len(line) <= 40 and not listed
             yield Statement(STATED if firm else IMPLIED, position, start)
         listed = position is not None
