@@ -22,7 +22,10 @@ def check_task(task: Task) -> None:
         (task.kind != "multilabel" and len(names) < 2, "needs two or more labels"),
         (len(names) > MAX_LABELS, f"has over {MAX_LABELS} labels"),
         (len({name.strip().casefold() for name in names}) < len(names), "repeats a label"),
-        (task.kind != "multilabel" and len(columns) != 1, "lists label columns, which needs 'kind: multilabel'"),
+        (
+            task.kind != "multilabel" and len(columns) != 1,
+            "lists label columns, which needs 'kind: multilabel'",
+        ),
         (task.kind == "multilabel" and len(columns) != len(names), "needs one 0/1 column for each label"),
         (task.kind == "multilabel" and task.balance, "is multilabel, so it cannot be balanced"),
         (bool(task.train and task.train_share), "takes 'train' or 'train_share', not both"),
@@ -40,13 +43,17 @@ def check_model(model: Model) -> None:
         (bool(model.python) and ":" not in model.python, "needs 'python' as \"module:function\""),
         (bool(own), f"has '{own}' under 'params'. Set it on the model or the prompt"),
         (bool(barred), f"cannot take '{barred}' under 'params'. Keys come from the environment"),
-        (bool(variable) and not variable.isidentifier(), "needs a variable's name as 'api_key_env', not a key"),
+        (
+            bool(variable) and not variable.isidentifier(),
+            "needs a variable's name as 'api_key_env', not a key",
+        ),
         (
             bool(model.api_base) and not model.api_base.startswith(("http://", "https://")),
             "needs an 'api_base' that starts with http:// or https://",
         ),
         (
-            bool(model.probabilities or model.calibrate) and bool(model.python or model.predictions or model.http),
+            bool(model.probabilities or model.calibrate)
+            and bool(model.python or model.predictions or model.http),
             "cannot give probabilities",
         ),
     )
@@ -58,8 +65,14 @@ def check_prompt(prompt: Prompt) -> None:
         (prompt.name == NO_PROMPT.name, "has a reserved name. Choose another"),
         ("{text}" not in prompt.template + prompt.system, "needs a 'template' with {text} in it"),
         (bool(prompt.plain) and "{text}" not in prompt.plain + prompt.system, "needs {text} in 'plain'"),
-        (bool(prompt.shots) != ("{examples}" in prompt.template + prompt.system), "needs both 'shots' and {examples}"),
-        (bool(prompt.first) != ("{knowledge}" in prompt.template + prompt.system), "needs both 'first' and {knowledge}"),
+        (
+            bool(prompt.shots) != ("{examples}" in prompt.template + prompt.system),
+            "needs both 'shots' and {examples}",
+        ),
+        (
+            bool(prompt.first) != ("{knowledge}" in prompt.template + prompt.system),
+            "needs both 'first' and {knowledge}",
+        ),
     )
 
 

@@ -15,11 +15,15 @@ from evenmind.core.models import Reply, Request
 class TryAgain(Exception):
     """A passing failure. The message is in our words, since a provider's may echo a text or a key."""
 
-    def __init__(self, cause: str, *, after: float | None = None, maybe_billed: bool = False) -> None:
+    def __init__(
+        self, cause: str, *, after: float | None = None, maybe_billed: bool = False, unreachable: bool = False
+    ) -> None:
         super().__init__(cause)
         self.after = after
         """The seconds that the provider asked us to wait."""
         self.maybe_billed = maybe_billed
+        self.unreachable = unreachable
+        """Nothing listens at the address, which more likely means a wrong address than a passing fault."""
 
 
 class Client(Protocol):

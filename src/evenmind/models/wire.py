@@ -102,7 +102,8 @@ class Wire:
             case aiohttp.ClientConnectorError() | aiohttp.ClientHttpProxyError():
                 way = " through the environment's proxy" if proxied else ""
                 return TryAgain(
-                    f"could not connect to {host}{way}; check {setting}, and that the server is up"
+                    f"could not connect to {host}{way}; check {setting}, and that the server is up",
+                    unreachable=True,
                 )
             case ValueError():
                 advice = (

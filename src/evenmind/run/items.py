@@ -1,6 +1,7 @@
 """Divides a task's rows into those scored, those for training and those shown as examples."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
@@ -8,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from evenmind.core.errors import EvenmindError
+from evenmind.core.results import CellResult, Texts
 from evenmind.core.sampling import draw, draw_examples, hoeffding_bound, rank
 from evenmind.core.spec import Spec
 from evenmind.core.tasks import Dataset, Item, Task, text_digest
@@ -49,13 +51,19 @@ def unscored_items(task: Task) -> list[Item]:
 
 def select(spec: Spec, task: Task) -> Selection:
     """The same items for every model and prompt of a spec."""
-    shots = max((prompt.rows_needed(task) for prompt in spec.prompts.values() if task.kind in prompt.kinds), default=0)
+    shots = max(
+        (prompt.rows_needed(task) for prompt in spec.prompts.values() if task.kind in prompt.kinds), default=0
+    )
     balance = task.balance or (spec.balance and task.kind != "multilabel")
-    return _select(msgspec.json.encode(task), _stamp(task, "file"), shots, task.sample or spec.sample, spec.seed, balance)
+    return _select(
+        msgspec.json.encode(task), _stamp(task, "file"), shots, task.sample or spec.sample, spec.seed, balance
+    )
 
 
 @lru_cache(maxsize=32)
-def _select(definition: bytes, stamp: object, shots: int, size: int | None, seed: int, balance: bool) -> Selection:
+def _select(
+    definition: bytes, stamp: object, shots: int, size: int | None, seed: int, balance: bool
+) -> Selection:
     task = msgspec.json.decode(definition, type=Task)
     dataset = _dataset(task)
     rows = scored_items(task)
@@ -68,12 +76,16 @@ def _select(definition: bytes, stamp: object, shots: int, size: int | None, seed
         notes.append(f"{set_aside:,} rows are set aside as examples or for training, and are not scored.")
     items = draw(rows, size, seed, balance=balance)
     if not items:
-        raise EvenmindError(f"{shown_path(data_path(task))}: no rows are left to score for task '{task.name}'.")
+        raise EvenmindError(
+            f"{shown_path(data_path(task))}: no rows are left to score for task '{task.name}'."
+        )
     unbalanced = balance and size is not None and len(items) < min(size, len(rows))
     if unbalanced:
         label, count = Counter(item.label for item in rows).most_common()[-1]
         name = task.label_names[label] if isinstance(label, int) else label
-        notes.append(f"Only {count:,} rows are '{name}', so the balanced sample holds {len(items):,}, not {size:,}.")
+        notes.append(
+            f"Only {count:,} rows are '{name}', so the balanced sample holds {len(items):,}, not {size:,}."
+        )
     small_file = len(dataset.items) < (task.paper_rows or 0)
     if small_file:
         notes.append(f"The file has {len(dataset.items):,} rows; the paper used {task.paper_rows:,}.")
@@ -116,3 +128,12 @@ def _dataset(task: Task, split: Literal["file", "train"] = "file") -> Dataset:
 @lru_cache(maxsize=4)
 def _load(definition: bytes, split: Literal["file", "train"], stamp: object) -> Dataset:
     return load_dataset(msgspec.json.decode(definition, type=Task), split)
+
+
+def texts_to_show(specs: dict[str, Spec], results: Iterable[CellResult], *, private: bool) -> Texts:
+    """The scored texts of public tasks, and with `private` of all."""
+    tasks = {(result.spec, result.cell.task) for result in results if private or result.provenance.public}
+    return {
+        (spec, task): {item.id: item.text for item in select(specs[spec], specs[spec].tasks[task]).items}
+        for spec, task in tasks
+    }

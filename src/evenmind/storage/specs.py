@@ -114,6 +114,8 @@ def _task(name: str, node: Node, path: Path) -> Task:
         # The catalog's training file and its being public say nothing of the user's file.
         train, public = task.train if "train" in given else "", task.public and "public" in given
         task = replace(task, folder=str(path.parent), train=train, public=public)
+    elif "train" in given:
+        task = replace(task, train=str(path.parent / task.train))
     check_task(task)
     return task
 
@@ -124,7 +126,9 @@ def _model(name: str, node: Node, path: Path) -> Model:
     model = replace(_definition(Model, name, node), folder=str(path.parent))
     if model.use and isinstance(node.value, dict) and node.value.keys() & BACKENDS:
         # The spec's back end replaces the catalog's.
-        others = {backend: None if backend == "http" else "" for backend in BACKENDS if backend not in node.value}
+        others = {
+            backend: None if backend == "http" else "" for backend in BACKENDS if backend not in node.value
+        }
         model = replace(model, **others)
     check_model(model)
     return model
@@ -189,7 +193,9 @@ def _with_cells(spec: Spec) -> Spec:
     for prompt in spec.prompts.values():
         if not any(task.kind in prompt.kinds for task in spec.tasks.values()):
             kinds = " or ".join(prompt.kinds)
-            raise EvenmindError(f"{prompt.where}: '{prompt.name}' is for {kinds} tasks, and there is none here.")
+            raise EvenmindError(
+                f"{prompt.where}: '{prompt.name}' is for {kinds} tasks, and there is none here."
+            )
     if not all(prompted.values()):
         prompts[NO_PROMPT.name] = NO_PROMPT
     return replace(spec, prompts=prompts, cells=tuple(cells))

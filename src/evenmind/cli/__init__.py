@@ -1,0 +1,27 @@
+"""The `evenmind` command: whatever is not a test run. Each command imports its work when it runs."""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+
+from evenmind.cli import cassettes, catalog, init, research
+from evenmind.core.errors import EvenmindError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = ArgumentParser(
+        prog="evenmind",
+        description="Audit a language model on mental-health text. Specs are run by pytest: see `pytest --help`.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (init, catalog, research, cassettes):
+        module.register(commands)
+    options = parser.parse_args(arguments)
+    try:
+        options.run(options)
+    except EvenmindError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
