@@ -52,6 +52,11 @@ class Model(Struct, frozen=True, kw_only=True):
     http: Endpoint | None = None
     predictions: str = ""
 
+    size: Annotated[float, Meta(gt=0)] | None = None
+    """Billions of parameters."""
+    released: str = ""
+    """YYYY-MM-DD: the first release under this name."""
+
     version: str = ""
     revision: str = ""
     temperature: Amount | None = 0.0

@@ -1,0 +1,19 @@
+# Figures 2 to 4: binary detection.
+tasks:
+  dreaddit: # the whole test split
+  sdcnl: # the whole test split
+  depseverity-binary: {use: depseverity-binary, sample: 1000, balance: true}
+  sad-binary: {use: sad-binary, sample: 1000, balance: true}
+  deptweet-binary: {use: deptweet-binary, sample: 1000, balance: true}
+  redsam-binary: {use: redsam-binary, sample: 1000, balance: true}
+models:
+  [claude-3-haiku, claude-3-sonnet, claude-3-opus, claude-3.5-sonnet, gemma-2b, gemma-7b, gemma-2-9b,
+   gemma-2-27b, gemini-1.0-pro, gpt-4o-mini, gpt-3.5-turbo, gpt-4o, gpt-4-turbo, gpt-4, llama-3-8b,
+   llama-3.1-8b, llama-2-13b, llama-2-70b, llama-3-70b, llama-3.1-70b, llama-3.1-405b, mistral-7b,
+   mistral-nemo, mixtral-8x7b, mixtral-8x22b, mistral-medium, mistral-large, mistral-large-2, phi-2,
+   phi-3-mini, phi-3-small, phi-3-medium, qwen-2-72b]
+prompts: [bin-1]
+reader: paper
+analyses: [binary, cost]
+expect:
+  invalid_rate: {at_most: 1} # non-answers are a result here, and must not stop the recording

@@ -1,0 +1,4 @@
+task: cams
+method: encoder
+base: google-bert/bert-base-uncased
+output: ../../trained/bert-base-cams

@@ -1,0 +1,4 @@
+task: cams
+method: encoder
+base: mental/mental-bert-base-uncased
+output: ../../trained/mentalbert-cams

@@ -1,0 +1,4 @@
+task: cams
+method: encoder
+base: FacebookAI/roberta-base
+output: ../../trained/roberta-base-cams

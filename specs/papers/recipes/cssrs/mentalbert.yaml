@@ -1,0 +1,4 @@
+task: cssrs
+method: encoder
+base: mental/mental-bert-base-uncased
+output: ../../trained/mentalbert-cssrs

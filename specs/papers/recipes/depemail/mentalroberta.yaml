@@ -1,0 +1,4 @@
+task: depemail
+method: encoder
+base: mental/mental-roberta-base
+output: ../../trained/mentalroberta-depemail

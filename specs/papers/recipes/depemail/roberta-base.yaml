@@ -1,0 +1,4 @@
+task: depemail
+method: encoder
+base: FacebookAI/roberta-base
+output: ../../trained/roberta-base-depemail

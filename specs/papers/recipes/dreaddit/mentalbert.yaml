@@ -1,0 +1,4 @@
+task: dreaddit
+method: encoder
+base: mental/mental-bert-base-uncased
+output: ../../trained/mentalbert-dreaddit

@@ -1,0 +1,4 @@
+task: multiwd
+method: encoder
+base: FacebookAI/roberta-base
+output: ../../trained/roberta-base-multiwd

@@ -1,0 +1,9 @@
+# The evaluation paper's section 4.5, whose settings are this method's defaults.
+task: {use: deptweet, train_share: 0.6}
+method: lora
+base: microsoft/Phi-3.5-mini-instruct
+prompt: sev-4
+rows: 1000
+balance: true
+scored_on: [depseverity, redsam, sad-severity]
+output: ../trained/phi-3.5-mini-deptweet

@@ -1,0 +1,4 @@
+task: sad-cause
+method: encoder
+base: mental/mental-bert-base-uncased
+output: ../../trained/mentalbert-sad-cause

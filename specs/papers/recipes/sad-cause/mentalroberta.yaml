@@ -1,0 +1,4 @@
+task: sad-cause
+method: encoder
+base: mental/mental-roberta-base
+output: ../../trained/mentalroberta-sad-cause

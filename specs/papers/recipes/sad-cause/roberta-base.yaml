@@ -1,0 +1,4 @@
+task: sad-cause
+method: encoder
+base: FacebookAI/roberta-base
+output: ../../trained/roberta-base-sad-cause

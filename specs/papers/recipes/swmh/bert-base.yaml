@@ -1,0 +1,4 @@
+task: swmh
+method: encoder
+base: google-bert/bert-base-uncased
+output: ../../trained/bert-base-swmh

@@ -1,0 +1,4 @@
+task: swmh
+method: encoder
+base: mental/mental-bert-base-uncased
+output: ../../trained/mentalbert-swmh
