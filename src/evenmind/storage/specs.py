@@ -166,9 +166,11 @@ def _personas(section: Node | None, controls: bool) -> tuple[Persona, ...]:
 
 def _takes_prompts(model: Model) -> bool:
     if model.trained:
-        from evenmind.storage.trained import read_manifest
+        from evenmind.storage.trained import MANIFEST, read_manifest
 
-        return read_manifest(Path(model.folder, model.trained)).takes_prompts
+        # A model yet to be trained gets one cell a task, which fails and says to train it.
+        folder = Path(model.folder, model.trained)
+        return (folder / MANIFEST).is_file() and read_manifest(folder).takes_prompts
     return "{prompt}" in str(model.http.body) if model.http else model.backend in ("model", "hf")
 
 
