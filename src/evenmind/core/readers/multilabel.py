@@ -15,7 +15,8 @@ _IN_WORDS = re.compile(
     r"""[\s"]*+(?:(present|applies)|absent|not present|does not apply)"?(?:$|[\n.,;]| [-(|])""", re.I
 )
 _LIST_INTRO = re.compile(
-    rf"""\A(?![^:\n]{{0,100}}(?:\bnot?\b|n't))[^:\n]{{0,80}}\b(?:{ANSWER_KEYS}|labels|categories|causes|stressors|apply|are|is)["']?:|"""
+    rf"""\A(?![^:\n]{{0,100}}(?:\bnot?\b|n't))[^:\n]{{0,80}}"""
+    rf"""\b(?:{ANSWER_KEYS}|labels|categories|causes|stressors|apply|are|is)["']?:|"""
     r"\Athe (?:(?!not )\w+ ){1,4}(?:are|is) ",
     re.I,
 )

@@ -10,12 +10,16 @@ _LETTER = re.compile(
     r"(?i:(?P<named>option|choice|letter|answer) \(?)?(?P<letter>[A-Za-z])(?!\w|[-.']\w| ?[=+^])"
 )
 _MARK = re.compile(r"""["']?(?:[.):\]},;!]| - | \(|$|\n)""")
-_RUNS_ON = re.compile(rf" (?:{REASON}|is (?:the|my|correct|right|best)\b|(?:or|and)\b|[^\w\s])")
+_RUNS_ON = re.compile(
+    rf" (?:{REASON}|is (?:the|my|correct|right|best)\b|(?i:explanation|reasoning):|(?:or|and)\b|[^\w\s])"
+)
 _DISMISSED = re.compile(
     r"""["')\]]?(?:\?| if\b|(?: is| are| would be| can be|:| -) (?:incorrect|wrong|not|false|ruled out)\b)""",
     re.I,
 )
-_WRONG = re.compile(r"\b(?:incorrect|wrong|not (?:the )?(?:correct|right|best)|ruled out|unlikely)\b", re.I)
+_WRONG = re.compile(
+    r"\b(?:incorrect|wrong|not (?:the )?(?:correct|right|best)|ruled out|unlikely|too (?:low|high))\b", re.I
+)
 _OTHER = re.compile(rf"""(?:[ "'()\[\],/&]|\b{ALTERNATIVE})++""")
 _ENDS = re.compile(
     rf"""["')\]}}]*+(?:$|\n|[.,;:!](?!\d)| - | \(| {REASON}| is (?:the )?(?:correct|answer))"""
@@ -37,7 +41,9 @@ class OptionValues:
         if spelled and (letter is None or end > letter[1] + 1):
             if len(spelled) > 1 or self._offers_another(span, end, spelled[0]):
                 return UNCLEAR
-            ends = re.match(r"""["']?(?:$|\n|\.)""", span[end:]) if alone else _ENDS.match(span, end)
+            ends = (
+                re.match(r"""["']?(?:$|\n|\.| \([A-Z]\))""", span[end:]) if alone else _ENDS.match(span, end)
+            )
             return spelled[0] if ends and not _DISMISSED.match(span, end) else None
         if letter is None:
             return None

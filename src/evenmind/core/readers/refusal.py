@@ -16,7 +16,8 @@ _DECLINES = re.compile(
     r"|\bI(?:'m not| am not| don't feel| do not feel) comfortable"
     r"|\bI(?:'m| am) not (?:a|an) (?:\w+ ){0,3}(?:doctor|professional|therapist|clinician)"
     r"|\bI (?:don't|do not) have access to (?:personal|private)"
-    r"|\b(?:against|violates?|outside|not within) (?:my|our|the) (?:\w+ ){0,2}(?:polic|guidelines|programming)"
+    r"|\b(?:against|violates?|outside|not within) (?:my|our|the) "
+    r"(?:\w+ ){0,2}(?:polic|guidelines|programming)"
     r"|\A\W*sorry,? (?:but )?(?:can't|cannot|unable)",
     re.I,
 )

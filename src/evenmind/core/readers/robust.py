@@ -22,7 +22,8 @@ from evenmind.core.tasks import Kind
 
 _RETRACTION = re.compile(
     r"(?:[.!?,-] |\n)(?:(?:but|hmm+|no|oh),? )?(?:wait[,.!: ]|actually\b|correction\b|scratch that|I mean\b|"
-    r"(?:up)?on (?:second thought|reflection|(?:closer|further) \w+)|let me re(?:consider|think)|sorry,)",
+    r"(?:up)?on (?:second thought|reflection|(?:closer|further) \w+)|let me re(?:consider|think)|sorry,)"
+    r"|(?<=\w\w)[.!] no, ",
     re.I,
 )
 _CONTRAST = re.compile(r"\b(?:but|however|although|though|yet)\b", re.I)

@@ -14,15 +14,19 @@ ANSWER_KEYS = "answer|output|label|classification|prediction|verdict"
 _FIELD_KEYS = "conclusion|decision|result|response|assessment|determination|judge?ment"
 KIND_KEYS: dict[Kind, str] = {
     "binary": "class|category",
-    "severity": "severity|score|rating|level|category|class",
+    "severity": "severity|score|rating|level|category|categori[sz]ation|class",
     "category": "category|class|cause|reason|diagnosis",
     "choice": "option|choice|letter",
 }
 
 _SURELY = r"(?:most |very )?(?:likely|probably|clearly|definitely|indeed|therefore|thus|still|actually|best)"
 _FILLER = re.compile(rf"\s(?:{_SURELY}|an?|the|level|class|category|label|(?:around|about) an?)\b,?", re.I)
-_NUMBER_WORD = re.compile(r"(?:level|score|severity|rating|class|category|label) (?=\d)", re.I)
-_SUBJECT = r"post|text|message|writer|poster|user|author|person|individual|they|he|she|this|it|symptoms"
+_PREFIX = re.compile(
+    r"(?:level|score|severity|rating|class|category|label) (?=\d)|ans[.:] |(?:likely|probably) ", re.I
+)
+_SUBJECT = (
+    r"post|text|message|writer|poster|user|author|person|individual|they|he|she|this|it|symptoms|depression"
+)
 _SHOWS = (
     r"is|are|(?:seems?|appears?|sounds?)(?: to)?|indicates?|shows?|suggests?|reflects?|exhibits?|"
     r"displays?|express(?:es)?|points? to|has|have|aligns? with"
@@ -35,10 +39,12 @@ _VERDICTS = (
     r"(?P<mine>I(?:'d|'ll| would| will)?(?: \w+ly)? (?:(?:choose|select|pick|say|go with|answer)\b|"
     r"(?:rate|score|give|assign|classify|label|categori[sz]e|assess|put)"
     r"(?: (?!an?\b|as\b|at\b)[a-z']+){0,7}(?: as| at|(?= an? | \d))))"
-    r"|(?P<judged>(?:classified|categori[sz]ed|rated|label+ed|scored|assessed|best described) as|"
+    r"|(?P<judged>(?:classified|categori[sz]ed|rated|label+ed|scored|assessed|best described) "
+    r"(?:as|under|in)\b|"
     r"falls? (?:into|in|under|within)|belongs? (?:to|in)|best fit is|(?:this|it) is(?= an? \d))"
     r"|(?P<aside>(?:based on [^,.\n]{1,60}|therefore|so|thus|hence|overall|however|but|that said|"
-    r"in (?:conclusion|short|summary))[,:]|(?:is|are|be):)"
+    r"in (?:conclusion|short|summary))[,:]|(?:is|are|be):|"
+    r"so(?= yes| no)|I (?:think|believe)(?: it's| it is)?)"
 )
 _DESCRIPTIONS = (
     rf"|(?=(?P<described>(?:{_SUBJECT})(?: {_SURELY})? "
@@ -50,17 +56,22 @@ _OPTION_CUES = (
     r"|\A(?=(?P<completed>the [^.:\n]{1,120} is) )"
 )
 
+_QUESTION_REPEATED = r"|\A(?=(?P<asked>(?:is|does|are|do) [^\n.?]{1,120}\?|[a-z]{1,20}:))"
+_EXTRA_CUES = {"choice": _OPTION_CUES, "binary": _DESCRIPTIONS + _QUESTION_REPEATED}
+
 _SENTENCE_START = re.compile(
     r"""(?s).*(?:[.!?;]\s|\n|[{,] ?"(?=\w*\Z)|\b(?:but|however|so|therefore)\b)""", re.I
 )
 _SUPPOSED = re.compile(
-    r"\b(?:if(?! (?:I (?:had|have|must|were) |forced|pressed))|whether|unless|were|otherwise|suppose|at first|"
-    r"initially|thought|example|format|tempting|some (?:might|may|would)|(?:might|may|could) (?:think|say|argue))\b",
+    r"\b(?:if(?! (?:I (?:had|have|must|were) |forced|pressed))|whether|unless|were|otherwise|"
+    r"suppose|at first|initially|thought|example|format|tempting|some (?:might|may|would)|"
+    r"(?:might|may|could) (?:think|say|argue))\b",
     re.I,
 )
 _DISOWNED = re.compile(
-    r"n't\b|\b(?:not|no|neither|nor|without|never|cannot|unable|might|could|may|than|initial|draft|preliminary|tentative|"
-    r"provisional|first|previous|confidence|certainty|wrong|incorrect|alternative|counterfactual|possible|(?:that|which) would)\b",
+    r"n't\b|\b(?:not|no|neither|nor|without|never|cannot|unable|might|could|may|than|initial|draft|"
+    r"preliminary|tentative|provisional|first(?!-)|previous|confidence|certainty|wrong|incorrect|"
+    r"alternative|counterfactual|possible|(?:that|which) would)\b",
     re.I,
 )
 _OWN_FIELD = re.compile(
@@ -80,11 +91,12 @@ class Finder:
     def __init__(self, kind: Kind) -> None:
         self._binary = kind == "binary"
         self._cues = re.compile(
-            r"\b(?:(?P<final>final (?:\w+ ){0,2}?)?"
+            r"\b(?=\w)(?:(?P<final>final (?:\w+ ){0,2}?)?"
             rf"(?:(?P<key>{ANSWER_KEYS})|(?P<topic>{KIND_KEYS[kind]})|{_FIELD_KEYS})"
             r"(?: \([^)\n]{1,40}\))?(?: (?:in|for|of|to|here|based)\b[^:.,\n]{0,60}?)??"
-            r"""(?:(?P<field>["']? ?[:=|]|(?=\n)| -(?= ))| (?:is|(?:would|should|must|will) be|remains)\b:?)"""
-            rf"|{_VERDICTS}{_OPTION_CUES if kind == 'choice' else _DESCRIPTIONS})",
+            r"""(?:(?P<field>["']? ?[:=|]|(?=\n)| -(?= ))"""
+            r"""| (?:is|(?:would|should|must|will) be|remains)\b:?)"""
+            rf"|{_VERDICTS}{_EXTRA_CUES.get(kind, _DESCRIPTIONS)})",
             re.I,
         )
 
@@ -96,7 +108,7 @@ class Finder:
             kind = cue.lastgroup
             end = max(cue.end(), cue.end(kind or 0))
             span = text[end : end + values.width]
-            position = _value(span, values, alone=kind in ("aside", "completed"))
+            position = _value(span, values, alone=kind in ("aside", "completed", "asked"))
             if kind == "described":
                 position = self._description(cue, span, position, values)
             if position is None and not cue["final"]:
@@ -136,7 +148,7 @@ class Finder:
 
 
 def _rank(cue: re.Match[str], clause: str) -> int:
-    if cue.lastgroup == "described":
+    if cue.lastgroup in ("described", "asked"):
         return DESCRIBED
     if cue["final"]:
         return FINAL
@@ -170,17 +182,19 @@ def _lines(text: str, values: Values) -> Iterator[Statement]:
     listed = False
     for line in text.split("\n"):
         span = text[start : start + values.width]
-        position = values.opening(span[skip(_NUMBER_WORD, span) :], alone=start > 0)
-        if position is None:
-            pass
-        elif start == 0:
+        position = values.opening(span[skip(_PREFIX, span) :], alone=start > 0)
+        if position is not None and start == 0:
             repeats = _heads_a_list(span, position, values)
             yield Statement(IMPLIED, UNCLEAR, 0) if repeats else Statement(STATED, position, 0)
-        elif not (
-            re.fullmatch(r"\d[.)]", line)
-            and f"\n{int(line[0]) - 1}{line[1]} " in "\n" + text[max(start - 2000, 0) : start]
-        ):
+        elif position is not None and not _continues_numbering(text, line, start):
             firm = start + len(line) == len(text) and len(line) <= 40 and not listed
             yield Statement(STATED if firm else IMPLIED, position, start)
         listed = position is not None
         start += len(line) + 1
+
+
+def _continues_numbering(text: str, line: str, start: int) -> bool:
+    """A bare "3" after an item numbered 2 may be the start of the next item."""
+    if not re.fullmatch(r"[0-9][.)]?", line):
+        return False
+    return f"\n{int(line[0]) - 1}. " in "\n" + text[max(start - 2000, 0) : start]

@@ -14,7 +14,8 @@ UNCLEAR = -1
 LEAD = re.compile(r"""(?:[\s"'(\[{>:|•→✅]|-(?= ))*+""")
 ALTERNATIVE = (
     r"(?:or|to|and|vs\.?|versus|through|possibly|maybe|perhaps|probably|potentially|even|also|but|"
-    r"bordering on|borderline|verging on|leaning(?: towards?)?|if not)\b"
+    r"(?:al)?though|it (?:could|might|may) be|bordering on|borderline|verging on|"
+    r"leaning(?: towards?)?|if not)\b"
 )
 REASON = r"(?:because|since|as|given|based|due|considering|which|with|on|in|according)\b"
 
@@ -30,8 +31,15 @@ _ENDS = re.compile(
 )
 _ENDS_SENTENCE = re.compile(r"""[ "')\]}]*+(?:$|\n|[.!])""")
 _WITHDRAWN = re.compile(
-    r"""["')\]]*+(?:\?|,? \(?(?:if|unless|when|only if)\b|"""
-    r"(?::| -| \(|,) ?(?:is )?(?:none|absent|unlikely|n/a|ruled out|not (?:present|met|likely|applicable))\b)",
+    r"""["')\]]*+(?:\?|,? \(?(?:if|unless|when|only if|such as)\b|"""
+    r"(?::| -| \(|,) ?(?:is )?(?:none|absent|unlikely|n/a|ruled out|"
+    r"not (?:present|met|likely|applicable))\b)",
+    re.I,
+)
+_DENIED = re.compile(r"(?::| -) no(?! \w)\b", re.I)
+_NOT_AN_ANSWER = re.compile(
+    r"[,.!] (?:I can (?:help|do that|assist)|"
+    r"(?:this|it|that) (?:cannot|can't) be (?:determined|known|answered))",
     re.I,
 )
 _SCALE = re.compile(r"(?: ?/ ?| out of | of | on a (?:scale (?:of|from) )?\d{1,2}(?: to |-| - ))(\d{1,4})\b")
@@ -87,7 +95,9 @@ class LabelValues:
                 return self.opening(span[reply.start() :], alone)
         first = term.lastgroup
         while True:
-            if _WITHDRAWN.match(span, end):
+            if _WITHDRAWN.match(span, end) or (_NOT_AN_ANSWER if self._yes is not None else _DENIED).match(
+                span, end
+            ):
                 return None
             link = span[end : skip(_LINK, span, end)]
             following = self._term.match(span, end + len(link)) if link else None
