@@ -124,6 +124,33 @@ class Ollama(OpenAI):
         }
 
 
+class Responses:
+    """OpenAI's Responses API."""
+
+    def prompt(self, body):
+        return "\n".join(text_of(message["content"]) for message in body["input"])
+
+    def limit(self, body):
+        return body.get("max_output_tokens")
+
+    def reply(self, body, said):
+        content = [{"type": "output_text", "text": said.text, "annotations": []}]
+        message = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed"}
+        return {
+            "id": "resp_1",
+            "object": "response",
+            "created_at": 1,
+            "status": "completed",
+            "model": said.version,
+            "output": [message | {"content": content}],
+            "usage": {
+                "input_tokens": said.tokens_in,
+                "output_tokens": said.tokens_out,
+                "total_tokens": said.tokens_in + said.tokens_out,
+            },
+        }
+
+
 class Service:
     """A user's own JSON service, for `http:` models."""
 
@@ -139,6 +166,7 @@ class Service:
 
 DIALECTS = {
     "/chat/completions": OpenAI(),
+    "/v1/responses": Responses(),
     "/v1/messages": Anthropic(),
     ":generateContent": Gemini(),
     "/api/chat": Ollama(),

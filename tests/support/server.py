@@ -120,7 +120,7 @@ class ScriptedServer:
                 request.transport.abort()
                 return web.Response()
             case Hang():
-                await asyncio.Future()
+                return await asyncio.Future()
             case Status(status, content, headers):
                 content = {"error": {"message": "A scripted fault."}} if content is None else content
                 text = content if isinstance(content, str) else json.dumps(content)

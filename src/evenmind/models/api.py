@@ -34,18 +34,16 @@ def host(model: Model) -> str:
 
 
 def connect(model: Model, task: Task, facts: Facts) -> Client:
-    return ApiClient(model, task)
+    return ApiClient(model)
 
 
 class ApiClient:
     batch_size = 1
 
-    def __init__(self, model: Model, task: Task) -> None:
+    def __init__(self, model: Model) -> None:
         check_params(model)
         self._model = model
         self._provider = provider = provider_of(model)
-        # One token's candidates exclude each other, and a multilabel task's labels do not.
-        self._one_label = task.kind != "multilabel"
         key = key_of(model, provider)
         self._wire = Wire(model)
         self._route: direct.Direct | Relayed
@@ -63,11 +61,10 @@ class ApiClient:
 
     async def ask(self, requests: Sequence[Request]) -> list[Reply]:
         (request,) = requests
-        labels = request.choices if self._one_label else ()
         wanted = parameters(self._model, self._provider, request.max_tokens)
         try:
             response, sent, translated = await self._route.send(
-                request, self._for_probabilities | wanted if labels else wanted
+                request, self._for_probabilities | wanted if request.choices else wanted
             )
         except Filtered:
             return [Reply(text="", finish="filtered")]
@@ -76,7 +73,7 @@ class ApiClient:
         except msgspec.ValidationError:
             raise malformed(self._model, response) from None
         version = (sent.get("model") or sent.get("modelVersion")) if isinstance(sent, dict) else None
-        return [reply_from(completion, str(version or ""), labels)]
+        return [reply_from(completion, str(version or ""), request.choices)]
 
     async def close(self) -> None:
         await self._wire.close()

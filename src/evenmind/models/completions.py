@@ -10,11 +10,7 @@ from msgspec import Struct
 from evenmind.core.models import Finish, Reply
 from evenmind.models.protocol import TryAgain
 
-FINISHES: dict[str | None, Finish] = {
-    "length": "length",
-    "content_filter": "filtered",
-    "refusal": "refused",
-}
+FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "filtered", "refusal": "refused"}
 BROKEN_OFF = ("error", "ERROR", "abort", "network_error", "insufficient_system_resource")
 MARKUP = re.compile(r"[\W_]+")
 MAX_UNCLEAR_SHARE = 0.05
@@ -92,7 +88,7 @@ def label_probabilities(tokens: list[Token], labels: Sequence[str]) -> tuple[flo
     While the reply could still become several labels (markup, or the "Mi" of Mild and Minimal), the next
     token's candidates divide its share. None where the candidates do not tell the labels apart.
     """
-    names = [_bare(label) for label in labels]
+    names = [_bare(f"{label} ") for label in labels]
     shares = [0.0] * len(names)
     said, reach, unclear = "", 1.0, 0.0
     for token in _after_thinking(tokens):
@@ -101,13 +97,16 @@ def label_probabilities(tokens: list[Token], labels: Sequence[str]) -> tuple[flo
             fitting = _fitting(said + candidate.token, names)
             if len(fitting) == 1:
                 shares[fitting[0]] += reach * candidate.probability
-            elif fitting and candidate.token != token.token:
+            elif 1 < len(fitting) < len(names) and candidate.token != token.token:
                 unclear += reach * candidate.probability
         if not undecided:
             break
         said, reach = said + token.token, reach * token.probability
     else:
-        unclear += reach
+        if (whole := _bare(f"{said} ")) in names:
+            shares[names.index(whole)] += reach
+        else:
+            unclear += reach
     total = sum(shares)
     return tuple(share / total for share in shares) if unclear < MAX_UNCLEAR_SHARE * total else None
 
@@ -124,12 +123,12 @@ def _after_thinking(tokens: list[Token]) -> list[Token]:
 
 
 def _bare(text: str) -> str:
-    return MARKUP.sub(" ", text).strip().casefold()
+    """Words alone. A final space shows that the last one has ended."""
+    return MARKUP.sub(" ", text).lstrip().casefold()
 
 
 def _fitting(start: str, names: list[str]) -> list[int]:
-    """The labels that a reply which starts in this way could be. "No" is No, though it also begins None."""
+    """The labels that a reply which starts in this way could be."""
     start = _bare(start)
-    if start in names:
-        return [names.index(start)]
-    return [position for position, name in enumerate(names) if name.startswith(start)]
+    begun = [position for position, name in enumerate(names) if name.startswith(start)]
+    return begun or [position for position, name in enumerate(names) if start.startswith(name)]

@@ -1,5 +1,6 @@
 """The fast route, for OpenAI and servers like it: litellm forms a request once, and each call fills it in."""
 
+import os
 from typing import Any
 
 import msgspec
@@ -9,10 +10,16 @@ from evenmind.core.models import Model, Request
 from evenmind.models.failures import checked
 from evenmind.models.offline_litellm import litellm
 from evenmind.models.parameters import ROUTING, check_temperature, unsendable
-from evenmind.models.providers import Provider
+from evenmind.models.providers import NO_KEY, Provider
 from evenmind.models.wire import Response, Wire
 
 COMPATIBLE = ("openai", "hosted_vllm", "lm_studio", "llamafile")
+ACCOUNT = {
+    "OPENAI_ORG_ID": "OpenAI-Organization",
+    "OPENAI_ORGANIZATION": "OpenAI-Organization",
+    "OPENAI_PROJECT_ID": "OpenAI-Project",
+}
+"""The variables by which OpenAI's client and litellm choose whom to bill, and their headers."""
 SYSTEM, USER = "\0system\0", "\0user\0"
 SYSTEM_SLOT, USER_SLOT = msgspec.json.encode(SYSTEM), msgspec.json.encode(USER)
 
@@ -31,7 +38,13 @@ class Direct:
         base = URL(provider.base)
         path = base.path.rstrip("/").removesuffix("/chat/completions")
         self._url = str(base.with_path(f"{path}/chat/completions", keep_query=True))
-        self._headers = {"Content-Type": "application/json", "Authorization": f"Bearer {key}"}
+        self._headers = {"Content-Type": "application/json"}
+        if key != NO_KEY:
+            self._headers["Authorization"] = f"Bearer {key}"
+            if provider.name == "openai":
+                self._headers |= {
+                    name: os.environ[each] for each, name in ACCOUNT.items() if os.environ.get(each)
+                }
         self._templates: dict[tuple[object, ...], tuple[bytes, bytes, bytes]] = {}
 
     async def send(self, request: Request, parameters: dict[str, Any]) -> tuple[Response, Any, Any]:

@@ -60,12 +60,16 @@ class Filtered(Exception):
     """The provider's content filter rejected the request."""
 
 
+def decoded(response: Response) -> Any:
+    try:
+        return msgspec.json.decode(response.body)
+    except (ValueError, RecursionError):
+        return None
+
+
 def checked(model: Model, response: Response) -> Any:
     """The JSON of a good response."""
-    try:
-        body = msgspec.json.decode(response.body)
-    except (ValueError, RecursionError):
-        body = None
+    body = decoded(response)
     if not 200 <= response.status < 300:
         raise classify(model, response, body)
     if body is None:

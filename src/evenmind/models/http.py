@@ -7,10 +7,12 @@ from typing import Any
 import msgspec
 from multidict import CIMultiDict
 
+from evenmind.core.errors import EvenmindError
 from evenmind.core.models import Endpoint, Facts, Model, Reply, Request
 from evenmind.core.tasks import Task
 from evenmind.models.failures import Filtered, checked
 from evenmind.models.protocol import Client
+from evenmind.models.python_values import reply_text
 from evenmind.models.wire import Wire, host_of, secret, stop
 
 PLACEHOLDER = re.compile(r"\{(text|persona|prompt)\}")
@@ -71,15 +73,14 @@ class HttpClient:
         return result
 
     def _as_text(self, answer: Any) -> str:
-        match answer:
-            case str():
-                return answer
-            case None:
-                return ""
-            case bool() if self._task.kind == "binary":
-                return self._task.label_names[answer]
-            case _:
-                return msgspec.json.encode(answer).decode()
+        try:
+            return reply_text(answer, self._model, self._task)
+        except EvenmindError:
+            found = (
+                f"the value at '{self._endpoint.answer}' is not clearly a label of task '{self._task.name}'"
+            )
+            advice = f"Point `answer` at a reply as text, or at one of: {', '.join(self._task.label_names)}."
+            raise stop(self._model, f"{found}. {advice}") from None
 
     async def close(self) -> None:
         await self._wire.close()

@@ -2,20 +2,26 @@
 
 import logging
 import os
+import warnings
 
 os.environ.update(
     LITELLM_MODE="PRODUCTION",
     LITELLM_LOCAL_MODEL_COST_MAP="True",
     LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True",
 )
+# Their records hold prompts, replies and URLs, and pytest copies records into its reports.
+logging.getLogger("LiteLLM").disabled = True
+logging.getLogger("httpx").setLevel(logging.WARNING)
+logging.getLogger("openai").setLevel(logging.WARNING)
 
-import litellm
+import litellm  # noqa: E402
 
 litellm.suppress_debug_info = True
 litellm.disable_hf_tokenizer_download = True
 
-# Their records hold prompts, replies and URLs, and pytest copies records into its reports.
-for name in ("LiteLLM", "openai", "httpx"):
-    logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+__all__ = ["ignore_warnings", "litellm"]
 
-__all__ = ["litellm"]
+
+def ignore_warnings() -> None:
+    """pytest undoes the filters that litellm sets at import. The serializer's warnings quote replies."""
+    warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier|Pydantic serializer warnings")

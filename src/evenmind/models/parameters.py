@@ -36,16 +36,20 @@ def check_params(model: Model) -> None:
             raise stop(
                 model, f"take `{name}` out of `params`, and set `{MODEL_SETTINGS[name]}` on the model."
             )
-        if name in RESERVED or (name in litellm.types.utils.all_litellm_params and name not in ROUTING):
+        for_litellm = name in litellm.types.utils.all_litellm_params or "callback" in name
+        if name in RESERVED or (for_litellm and name not in ROUTING):
             raise stop(model, f"take `{name}` out of `params`: it changes how calls are made, not the reply.")
 
 
 def probability_parameters(provider: Provider) -> dict[str, Any]:
     """What asks for log-probabilities; nothing where the provider has none."""
     supported = litellm.get_supported_openai_params(model=provider.model, custom_llm_provider=provider.name)
+    if provider.name == "gemini":
+        # litellm maps this parameter for Gemini, but leaves it off the list.
+        return {"logprobs": True, "top_logprobs": 20, "allowed_openai_params": ["top_logprobs"]}
     if "top_logprobs" not in (supported or ()):
         return {}
-    # OpenAI, vLLM, Gemini and Ollama allow 20. Some Azure deployments allow 5.
+    # OpenAI and vLLM allow 20. Some Azure deployments allow 5.
     return {"logprobs": True, "top_logprobs": 5 if provider.name == "azure" else 20}
 
 
@@ -58,7 +62,7 @@ def parameters(model: Model, provider: Provider, max_tokens: int | None) -> dict
 
 
 def check_temperature(model: Model, body: bytes) -> None:
-    """litellm leaves the temperature out in some cases, and the audit would then not be what the spec says."""
+    """litellm leaves the temperature out in some cases, and the audit would then differ from its spec."""
     if model.temperature is not None and b'"temperature"' not in body:
         raise stop(model, f"it does not take a temperature with these settings. {TEMPERATURE_ADVICE}")
 

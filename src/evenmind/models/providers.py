@@ -7,12 +7,12 @@ from typing import Any
 from msgspec import Struct
 
 from evenmind.core.models import Facts, Model, Price
-from evenmind.models.offline_litellm import litellm
+from evenmind.models.offline_litellm import ignore_warnings, litellm
 from evenmind.models.wire import host_of, secret, stop
 
 
 class Conventions(Struct, frozen=True):
-    """A provider's usual address, and the variables that litellm reads for another address and for the key."""
+    """A provider's usual address, and the variables that hold another address and the key."""
 
     base: str = ""
     base_variables: tuple[str, ...] = ()
@@ -42,6 +42,7 @@ CONVENTIONS = {
     "ollama": OLLAMA,
     "ollama_chat": OLLAMA,
 }
+VARIABLE_NAME = re.compile(r"[A-Z_][A-Z0-9_]*|[a-z_]+|\w{1,20}")
 BROWSER_LOGINS = ("github_copilot/", "chatgpt/")
 NO_KEY = "no-key"
 """Given no key at all, litellm and the SDKs refuse to start, or send whichever one the environment has."""
@@ -64,6 +65,7 @@ class Provider(Struct, frozen=True, kw_only=True):
 
 
 def provider_of(model: Model) -> Provider:
+    ignore_warnings()
     if model.model.startswith(BROWSER_LOGINS):
         raise stop(
             model, "this provider needs a browser login. Use one that takes a key from the environment."
@@ -88,7 +90,8 @@ def provider_of(model: Model) -> Provider:
 def key_of(model: Model, provider: Provider) -> str | None:
     """None leaves it to litellm, for providers with credentials of their own kind."""
     if model.api_key_env:
-        if not re.fullmatch(r"[A-Za-z_]\w{0,63}", model.api_key_env):
+        # The message for a variable that is not set would print a key pasted here.
+        if model.api_key_env not in os.environ and not VARIABLE_NAME.fullmatch(model.api_key_env):
             raise stop(model, "`api_key_env` takes the name of an environment variable, not the key itself.")
         return secret(model, model.api_key_env)
     conventions = CONVENTIONS.get(provider.name)

@@ -14,12 +14,12 @@ from msgspec import Struct
 from evenmind.core.errors import EvenmindError
 from evenmind.core.models import Model, Request
 from evenmind.models.direct import COMPATIBLE
-from evenmind.models.failures import Filtered, checked, classify, malformed
+from evenmind.models.failures import Filtered, checked, classify, decoded, malformed
 from evenmind.models.offline_litellm import litellm
 from evenmind.models.parameters import check_temperature, unsendable
 from evenmind.models.protocol import TryAgain
 from evenmind.models.providers import Provider
-from evenmind.models.wire import Response, Wire
+from evenmind.models.wire import Response, Wire, host_of
 
 CONNECTION_HEADERS = ("host", "content-length", "accept-encoding", "connection")
 
@@ -61,7 +61,7 @@ class Relay(httpx.AsyncBaseTransport):
 
 
 class Handler(litellm.llms.custom_httpx.http_handler.AsyncHTTPHandler):  # type: ignore[misc]
-    """litellm wants its own handler for some providers and OpenAI's client for others. This serves as both."""
+    """litellm wants its own handler for some providers and OpenAI's client for others. This is both."""
 
     sdk: openai.AsyncOpenAI | None = None
 
@@ -77,6 +77,9 @@ class Handler(litellm.llms.custom_httpx.http_handler.AsyncHTTPHandler):  # type:
 class Relayed:
     def __init__(self, model: Model, provider: Provider, key: str | None, wire: Wire) -> None:
         self._model, self._provider = model, provider
+        if provider.name.startswith("ollama"):
+            # Of a model that its map lacks, litellm asks the server, in a call that blocks the event loop.
+            litellm.model_cost.setdefault(model.model, {"litellm_provider": provider.name, "mode": "chat"})
         self._settings = {
             "model": model.model,
             "api_key": key,
@@ -95,19 +98,40 @@ class Relayed:
         except Exception as error:
             raise self._explain(attempt, error) from None
         response = attempt.response or Response(self._provider.name, 200, {}, b"")
-        # litellm moves a reply's <think> block out of it, so a reply already in OpenAI's format is read as sent.
-        verbatim = self._provider.name in (*COMPATIBLE, "azure") and "choices" in (attempt.body or ())
-        return response, attempt.body, attempt.body if verbatim else result.model_dump(warnings=False)
+        sent = attempt.body if isinstance(attempt.body, dict) else {}
+        # litellm takes <think> blocks out of replies, so one already in OpenAI's format is read as sent.
+        if self._provider.name in (*COMPATIBLE, "azure") and "choices" in sent:
+            return response, sent, sent
+        # It also reports Anthropic's refusals as a content filter.
+        translated = result.model_dump(warnings=False)
+        if sent.get("stop_reason") == "refusal":
+            translated["choices"][0]["finish_reason"] = "refusal"
+        return response, sent, translated
 
     def _explain(self, attempt: Attempt, error: Exception) -> Exception:
         if attempt.failure:
             return attempt.failure
+        match attempt.body:
+            case {"promptFeedback": {"blockReason": str()}}:
+                # litellm cannot read Gemini's blocked prompt when it comes without token counts.
+                return Filtered()
         if attempt.response:
             return malformed(self._model, attempt.response)
-        if isinstance(error, litellm.RateLimitError | litellm.Timeout | litellm.ServiceUnavailableError):
-            # One of the few providers for which litellm opens its own connections.
-            return classify(self._model, Response(self._provider.name, error.status_code, {}, b""), None)
-        return unsendable(self._model, error)
+        return self._explain_unrelayed(error) or unsendable(self._model, error)
+
+    def _explain_unrelayed(self, error: BaseException | None) -> Exception | None:
+        """For the Responses API, litellm opens its own connections. Their errors lie behind its own."""
+        host = host_of(self._model, self._provider.base) if self._provider.base else self._provider.name
+        while error:
+            if isinstance(error, httpx.HTTPStatusError):
+                sent = error.response
+                response = Response(host, sent.status_code, sent.headers, sent.content)
+                return classify(self._model, response, decoded(response))
+            if isinstance(error, httpx.TransportError):
+                cause = f"the connection to {host} failed or timed out; check `api_base` and `timeout`"
+                return TryAgain(cause, maybe_billed=not isinstance(error, httpx.ConnectError))
+            error = error.__context__
+        return None
 
 
 def _client(model: Model, provider: Provider, key: str | None, http: Any) -> Any:
