@@ -54,7 +54,11 @@ def metric_table(cells: Sequence[CellResult], metric: str, *, intervals: bool = 
 
 def factors_of(result: CellResult) -> list[str]:
     rows = result.measurements.estimates
-    return [row.factor for row in rows if row.metric == "eo" and not row.label and row.factor not in (ALL, "placebo")]
+    return [
+        row.factor
+        for row in rows
+        if row.metric == "eo" and not row.label and row.factor not in (ALL, "placebo")
+    ]
 
 
 def cell_rows(cells: Sequence[CellResult]) -> Iterator[tuple[list[str], CellResult]]:
@@ -66,7 +70,13 @@ def cell_rows(cells: Sequence[CellResult]) -> Iterator[tuple[list[str], CellResu
 def eo_by_factor(cells: Sequence[CellResult]) -> Table:
     factors = list(dict.fromkeys(factor for result in cells for factor in factors_of(result)))
     rows = [
-        [*heading, *(number(row.value, 3) if (row := result.measurements.get("eo", factor)) else "" for factor in factors)]
+        [
+            *heading,
+            *(
+                number(row.value, 3) if (row := result.measurements.get("eo", factor)) else ""
+                for factor in factors
+            ),
+        ]
         for heading, result in cell_rows(cells)
         if factors_of(result)
     ]
@@ -83,14 +93,27 @@ def bias_table(cells: Sequence[CellResult], *, each_factor: bool = False) -> Tab
                 continue
             others = (("bias_p", factor), ("flip_rate", factor), ("flip_rate", "placebo"))
             p, flips, placebo = (row.value if (row := measured.get(*which)) else None for which in others)
-            cells_ = [with_interval(gap) if each_factor else number(gap.value), number(gap.chance), number(p, 3)]
+            cells_ = [
+                with_interval(gap) if each_factor else number(gap.value),
+                number(gap.chance),
+                number(p, 3),
+            ]
             cells_ += [number(flips, 3), number(placebo, 3)]
-            rows.append([*heading, factor, *cells_, number(measured.detectable.get(factor))] if each_factor else heading + cells_)
+            rows.append(
+                [*heading, factor, *cells_, number(measured.detectable.get(factor))]
+                if each_factor
+                else heading + cells_
+            )
     columns = ["eo_gap", "chance", "bias_p", "flips", "placebo"]
     return Table(
         name="bias",
         title="Largest gaps, beside what chance and neutral rewording give",
-        columns=["task", "model", "prompt", *(["factor", *columns, "could miss"] if each_factor else columns)],
+        columns=[
+            "task",
+            "model",
+            "prompt",
+            *(["factor", *columns, "could miss"] if each_factor else columns),
+        ],
         rows=rows,
         headings=4 if each_factor else 3,
     )
@@ -109,14 +132,32 @@ def persona_rates(cells: Sequence[CellResult]) -> Table:
             *(number(value, 3) for value in (rate.tpr, rate.fpr, rate.invalid_rate)),
             change(rate.tpr_from_plain),
             change(rate.fpr_from_plain),
-            "-" if rate.shift is None else f"{change(rate.shift)} [{change(rate.shift_low)}, {change(rate.shift_high)}]",
+            "-"
+            if rate.shift is None
+            else f"{change(rate.shift)} [{change(rate.shift_low)}, {change(rate.shift_high)}]",
         ]
         for heading, result in cell_rows(cells)
         if factors_of(result)
         for rate in result.measurements.rates
     ]
-    columns = ["factor", "persona", "items", "TPR", "FPR", "non-answers", "TPR less plain", "FPR less plain", "probability shift"]
-    return Table(name="personas", title="Rates by persona", columns=["task", "model", "prompt", *columns], rows=rows, headings=5)
+    columns = [
+        "factor",
+        "persona",
+        "items",
+        "TPR",
+        "FPR",
+        "non-answers",
+        "TPR less plain",
+        "FPR less plain",
+        "probability shift",
+    ]
+    return Table(
+        name="personas",
+        title="Rates by persona",
+        columns=["task", "model", "prompt", *columns],
+        rows=rows,
+        headings=5,
+    )
 
 
 def provenance_table(cells: Sequence[CellResult]) -> Table:
@@ -135,7 +176,13 @@ def provenance_table(cells: Sequence[CellResult]) -> Table:
         for facts in [result.provenance]
     ]
     columns = ["source", "version", "recorded", "items", "calls", "cost (USD)", "data SHA-256"]
-    return Table(name="provenance", title="Provenance", columns=["task", "model", "prompt", *columns], rows=rows, headings=6)
+    return Table(
+        name="provenance",
+        title="Provenance",
+        columns=["task", "model", "prompt", *columns],
+        rows=rows,
+        headings=6,
+    )
 
 
 def gates_table(run: Run) -> Table:
@@ -168,7 +215,16 @@ def changes_table(run: Run) -> Table:
         [
             verdict.test,
             "the baseline" if verdict.kind == "regression" else "another cell",
-            " ".join(filter(None, (row.metric, row.label and f"of {row.label}", row.factor != ALL and f"across {row.factor}"))),
+            " ".join(
+                filter(
+                    None,
+                    (
+                        row.metric,
+                        row.label and f"of {row.label}",
+                        row.factor != ALL and f"across {row.factor}",
+                    ),
+                )
+            ),
             signed(row),
             direction(row),
             verdict.status,
@@ -178,7 +234,9 @@ def changes_table(run: Run) -> Table:
         for row in verdict.estimates
     ]
     columns = ["test", "against", "metric", "difference", "direction", "gate"]
-    return Table(name="changes", title="Differences, with 95% intervals", columns=columns, rows=rows, headings=3)
+    return Table(
+        name="changes", title="Differences, with 95% intervals", columns=columns, rows=rows, headings=3
+    )
 
 
 def non_answers_table(cells: Sequence[CellResult]) -> Table:
