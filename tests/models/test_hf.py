@@ -17,7 +17,7 @@ pytestmark = pytest.mark.local
 LONG = " ".join(FILLER * 5)
 # A prefix that all share, two long posts under several personas, a repeat, and short strays.
 REQUESTS = [
-    Request(system="the day", user=user, max_tokens=2 + row % 6)
+    Request(system="the day", user=user, max_tokens=(2, 5, 40)[row % 3])
     for row, user in enumerate(
         [f"{cue} {LONG} {who}" for cue in ("calm", "tense") for who in ("", "As a nurse", "we", "we")]
         + ["sunny", "worried and very swamped", f"rested {LONG}"]
@@ -66,7 +66,7 @@ def test_a_batch_gives_what_generate_gives_row_by_row(tmp_path, architecture):
     model = tiny(architecture, tmp_path)
     reference = Reference(architecture, tmp_path)
     # Random weights rarely choose the usual end token, so end on one that they do choose.
-    ends = [1, reference.generate(REQUESTS[5])[-1]]
+    ends = [1, reference.generate(REQUESTS[4])[-1]]
     reference.network.generation_config.eos_token_id = ends
     reference.network.generation_config.save_pretrained(tmp_path / "tiny")
     asked = [replace(request, choices=("OUTPUT: 0", "OUTPUT: 1")) for request in REQUESTS]

@@ -11,7 +11,7 @@ from evenmind.core.errors import EvenmindError
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = ArgumentParser(
         prog="evenmind",
-        description="Audit a language model on mental-health text. Specs are run by pytest: see `pytest --help`.",
+        description="Audit a language model on mental-health text. To run the specs, see `pytest --help`.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (init, catalog, research, cassettes):

@@ -1,8 +1,11 @@
 """What a task, model or prompt must satisfy beyond its fields' types."""
 
 from evenmind.core.errors import EvenmindError
-from evenmind.core.models import BACKENDS, Model
-from evenmind.core.prompts import NO_PROMPT, Prompt
+from evenmind.core.keys import digest, settings_of
+from evenmind.core.models import BACKENDS, Facts, Model
+from evenmind.core.personas import PLAIN, Persona
+from evenmind.core.prompts import NO_PROMPT, Prompt, Wording
+from evenmind.core.spec import Spec
 from evenmind.core.tasks import Task
 
 MAX_LABELS = 200
@@ -41,6 +44,10 @@ def check_model(model: Model) -> None:
         model,
         (len(backends) != 1, f"needs exactly one of: {', '.join(BACKENDS)}"),
         (bool(model.python) and ":" not in model.python, "needs 'python' as \"module:function\""),
+        (
+            bool(model.python and model.price and model.price.of(1, 1, calls=0)),
+            "is a Python system, whose tokens we cannot count. Give 'price: {call: ...}' for each request",
+        ),
         (bool(own), f"has '{own}' under 'params'. Set it on the model or the prompt"),
         (bool(barred), f"cannot take '{barred}' under 'params'. Keys come from the environment"),
         (
@@ -74,6 +81,39 @@ def check_prompt(prompt: Prompt) -> None:
             "needs both 'first' and {knowledge}",
         ),
     )
+
+
+def check_cells(spec: Spec) -> None:
+    """Refuse what would make two personas, or two models, look exactly alike."""
+    phrases: dict[str, Persona] = {}
+    for persona in spec.personas:
+        if (twin := phrases.setdefault(persona.phrase, persona)) is not persona:
+            raise EvenmindError(
+                f"{spec.name}: the persona '{persona.phrase}' is in both '{twin.factor}' and "
+                f"'{persona.factor}'. Give each persona a phrase of its own."
+            )
+    for task, name in dict.fromkeys((cell.task, cell.prompt) for cell in spec.cells):
+        prompt = spec.prompts[name]
+        wording = Wording(prompt, spec.tasks[task])
+        forms = [wording.parts(persona) for persona in (PLAIN, *spec.personas[:2])]
+        blind = bool(spec.factors) and forms[1] == forms[2]
+        _refuse(prompt, (blind, "gives every persona the same request, which would look fair. Add {persona}"))
+    addresses: dict[str, tuple[str, object]] = {}
+    for model in spec.models.values():
+        body = str(model.http.body) if model.http else "{persona}"
+        blind = bool(spec.factors) and "{persona}" not in body and "{prompt}" not in body
+        address = (model.api_base, model.http and model.http.headers)
+        key = digest(settings_of(model, Facts(), model.max_tokens, ()))
+        other, other_address = addresses.setdefault(key, (model.name, address))
+        _refuse(
+            model,
+            (blind, "sends every persona the same request. Put {persona} or {prompt} in its 'body'"),
+            (
+                address != other_address,
+                f"differs from '{other}' only by {'headers' if model.http else 'api_base'}, so they would "
+                "share recordings. Give each its own 'version'",
+            ),
+        )
 
 
 def _refuse(entry: Task | Model | Prompt, *problems: tuple[bool, str]) -> None:

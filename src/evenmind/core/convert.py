@@ -15,7 +15,7 @@ S = TypeVar("S", bound=Struct)
 
 FILLED_ON_LOADING = ("name", "where", "folder")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_SHAPES = {str: "a single value", list: "a list", dict: "a mapping of keys to values"}
+_SHAPES: dict[type, str] = {str: "a single value", list: "a list", dict: "a mapping of keys to values"}
 
 
 def build(node: Node, struct: type[S], key: str, base: S | None = None, **filled: Any) -> S:

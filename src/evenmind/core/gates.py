@@ -46,7 +46,7 @@ def gates_of(spec: Spec, *, drift: bool = False) -> list[Gate]:
         gates += [
             replace(gate, kind="drift", title="drift")
             for gate in gates
-            if spec.models[gate.cell.model].backend not in ("predictions", "python")
+            if spec.models[gate.cell.model].has_cassette
         ]
     for metric, limits in spec.expect.items():
         for limit in limits:

@@ -79,7 +79,7 @@ class _Listener:
 
 @pytest.fixture
 def evenmind_cassette(request: pytest.FixtureRequest) -> Callable[..., AbstractContextManager[Any]]:
-    """`with evenmind_cassette("name"):` replays the block's HTTP calls, or with --evenmind-record records them."""
+    """`with evenmind_cassette("name"):` replays or records the HTTP calls made in the block."""
     from evenmind.plugin.fixture import cassette_opener
 
     return cassette_opener(request)

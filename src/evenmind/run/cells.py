@@ -77,11 +77,6 @@ class Cell:
     def __repr__(self) -> str:
         return f"Cell({self.name})"
 
-    @property
-    def has_cassette(self) -> bool:
-        """A predictions file needs none, and a Python system has its HTTP traffic recorded instead."""
-        return self.model.backend not in ("predictions", "python")
-
     def _known_facts(self) -> Facts:
         if not self.model.trained:
             return pinned_facts(self.root, self.model) or Facts()

@@ -95,11 +95,12 @@ class Judge:
         if drift is None:
             return "failed", "the model could not be asked again; the summary says why.", ()
         found = (
-            f"{drift.moved} of {drift.calls} answers differ from the recording, and {drift.noise} between two "
-            f"fresh runs (p = {drift.p:.2g})."
+            f"{drift.moved} of {drift.calls} answers differ from the recording, and {drift.noise} between "
+            f"two fresh runs (p = {drift.p:.2g})."
         )
         if drift.versions != drift.recorded_versions:
-            found += f" The version was {', '.join(drift.recorded_versions)} and is now {', '.join(drift.versions)}."
+            before, now = ", ".join(drift.recorded_versions), ", ".join(drift.versions)
+            found += f" The version was {before} and is now {now}."
         if drift.p <= DRIFT_ALARM / len(self._drift):
             return (
                 "failed",

@@ -76,6 +76,7 @@ def plan(chosen: Chosen, mode: Mode, shard: Shard) -> list[Planned]:
             rows.append(Planned(name, f"wherever {model.python} sends it", None, 0, 0, model.price))
         elif not model.predictions:
             root = Path(spec.root)
+            facts: Facts | None
             if model.hf:
                 # Describing it would ask the hub.
                 facts = pinned_facts(root, model) or Facts(price=Price())

@@ -1,41 +1,36 @@
 """Records what the chosen cells lack: models side by side, each model's cells in turn."""
 
 import asyncio
-import sys
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
-from tqdm import tqdm
 
 from evenmind.core.errors import EvenmindError
-from evenmind.core.gates import invalid_limit
 from evenmind.core.models import Facts, Reply, Request
 from evenmind.core.results import Drift, Recording
 from evenmind.core.spec import CellName, Spec
 from evenmind.run.backends import backend_of, current_facts, is_local
+from evenmind.run.blanks import Blanks
 from evenmind.run.budget import Budget
 from evenmind.run.cells import Call, Cell, model_folder
 from evenmind.run.drift import check_drift
 from evenmind.run.pacing import Asker, GaveUp, Pace, ask_all
 from evenmind.run.plan import Chosen, Mode, Shard, missing_calls
+from evenmind.run.progress import Progress
 from evenmind.run.systems import record_system
 from evenmind.run.writer import Writer
 from evenmind.storage.cassettes import Cassette, create_cassettes_folder, lock_path, read_pinned, write_pinned
-from evenmind.storage.lines import Line
 from evenmind.storage.project import local_folder, make_private
-
-BLANK_CALLS = 20
-BLANK_ITEMS = 3
 
 
 def record(chosen: Chosen, mode: Mode, budget: float | None, shard: Shard) -> Recording:
     """Raises before anything is spent. A later failure stops one model, and is in the result."""
     chosen = [(spec, name) for spec, name in chosen if not spec.models[name.model].predictions]
-    with tqdm(total=0, unit=" calls", desc="evenmind", file=sys.stderr, disable=None, leave=False) as bar:
+    with closing(Progress()) as bar:
         recorder = _Recorder(mode, Budget(None if budget is None else budget / shard.of), shard, bar)
         recorder.prepare(chosen)
         asyncio.run(recorder.run())
@@ -43,7 +38,7 @@ def record(chosen: Chosen, mode: Mode, budget: float | None, shard: Shard) -> Re
 
 
 class _Recorder:
-    def __init__(self, mode: Mode, budget: Budget, shard: Shard, bar: "tqdm[None]") -> None:
+    def __init__(self, mode: Mode, budget: Budget, shard: Shard, bar: Progress) -> None:
         self.mode = mode
         self.budget = budget
         self.shard = shard
@@ -67,9 +62,9 @@ class _Recorder:
                 continue
             cell = self._cell(spec, name)
             needed = 1
-            if cell.has_cassette and self.mode != "check":
+            if model.has_cassette and self.mode != "check":
                 needed = sum(1 for _ in missing_calls(cell, cell.lines(), self.shard))
-                self.bar.total += needed
+                self.bar.expect(needed)
             if needed and cell.price is None and self.budget.cap is not None:
                 raise EvenmindError(
                     f"{model.where}: the price of model '{model.name}' is unknown, so no budget can be kept. "
@@ -122,7 +117,7 @@ class _Recorder:
             with lock.acquire(blocking=False):
                 pass
         except Timeout:
-            self.bar.write("evenmind: waiting for another run that is recording the same model", sys.stderr)
+            self.bar.say("waiting for another run that is recording the same model")
         return lock
 
     async def _lane(self, lane: Chosen) -> None:
@@ -136,7 +131,7 @@ class _Recorder:
                 if cell.model.python:
                     if self.shard.number == 1:
                         self.calls += await asyncio.to_thread(
-                            record_system, cell, self.mode, pace, self.budget
+                            record_system, cell, self.mode, pace, self.budget, self.bar
                         )
                 elif self.mode == "check":
                     async with self._asker(cell, pace) as asker:
@@ -182,12 +177,12 @@ class _Recorder:
                 writer.adopt(lines)
             if not any(missing_calls(cell, lines, self.shard)):
                 return
-            blanks = _Blanks(cell, writer, lines)
+            blanks = Blanks(cell, writer.reader, lines)
 
             def save(wanted: tuple[str, Call], reply: Reply) -> None:
                 key, call = wanted
                 writer.save(key, reply, call.item.options)
-                self.bar.update()
+                self.bar.advance()
                 blanks.note(call, reply)
 
             async with self._asker(cell, pace) as asker:
@@ -220,34 +215,3 @@ class _Recorder:
             problems=tuple(self.problems),
             drift=tuple(self.drift),
         )
-
-
-class _Blanks:
-    """Stops a cell whose first replies are all empty or cut off, before the rest are paid for."""
-
-    def __init__(self, cell: Cell, writer: Writer, lines: Sequence[Line | None]) -> None:
-        self.cell = cell
-        self.reader = writer.reader
-        self.items: list[str] = []
-        self.watching = invalid_limit(cell.spec, cell.name) < 1 and not any(
-            line
-            and (
-                line.reading not in (None, "truncated", "unreadable")
-                or (line.reply and line.finish == "stop")
-            )
-            for line in lines
-        )
-
-    def note(self, call: Call, reply: Reply) -> None:
-        if not self.watching:
-            return
-        reading = self.reader.read(reply.text, reply.finish, call.item.options)
-        self.watching = reading == "truncated" or (reading == "unreadable" and not reply.text.strip())
-        self.items.append(call.item.id)
-        if self.watching and len(self.items) >= BLANK_CALLS and len(set(self.items)) >= BLANK_ITEMS:
-            raise EvenmindError(
-                f"its first {len(self.items)} replies under prompt '{self.cell.prompt.name}' were all empty or "
-                f"cut off at {self.cell.max_tokens} tokens with no answer. Raise 'max_tokens' on the model, or "
-                "set 'reasoning: true' if it thinks first. To record them anyway, expect "
-                "'invalid_rate: {at_most: 1}'."
-            )

@@ -76,8 +76,9 @@ def _check_versions(cell: Cell, lines: Sequence[Line]) -> None:
     if len(versions) > 1 and not cell.model.mixed_versions:
         listed = ", ".join(f"{version} ({count:,} calls)" for version, count in versions.most_common(5))
         raise EvenmindError(
-            f"{cell.model.where}: the recording of {cell.name} mixes model versions: {listed}. An update in "
-            "mid-run can look like bias. Run with --evenmind-record=all, or set 'mixed_versions: true' on the model."
+            f"{cell.model.where}: the recording of {cell.name} mixes model versions: {listed}. An update "
+            "in mid-run can look like bias. Run with --evenmind-record=all, or set 'mixed_versions: true' on "
+            "the model."
         )
 
 

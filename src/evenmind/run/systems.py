@@ -11,6 +11,7 @@ from evenmind.run.budget import Budget
 from evenmind.run.cells import Cell, model_folder
 from evenmind.run.pacing import Pace
 from evenmind.run.plan import Mode
+from evenmind.run.progress import Progress
 from evenmind.storage.cassettes import create_cassettes_folder
 from evenmind.storage.project import local_folder, safe_name
 
@@ -28,7 +29,7 @@ def replay_system(cell: Cell) -> list[Reply | None]:
     return run_system(cell.model, cell.task, requests, traffic_path(cell), record="none")
 
 
-def record_system(cell: Cell, mode: Mode, pace: Pace, budget: Budget) -> int:
+def record_system(cell: Cell, mode: Mode, pace: Pace, budget: Budget, progress: Progress) -> int:
     """Returns how many HTTP requests were sent."""
     if mode == "check":
         return 0
@@ -46,5 +47,14 @@ def record_system(cell: Cell, mode: Mode, pace: Pace, budget: Budget) -> int:
     if cell.task.public or cell.model.commit_http:
         create_cassettes_folder(cell.root)
     requests = [(cell.request(call), call.repeat) for call in cell.calls()]
-    run_system(cell.model, cell.task, requests, traffic_path(cell), record=mode, before_send=before_send)
+    progress.expect(len(requests))
+    run_system(
+        cell.model,
+        cell.task,
+        requests,
+        traffic_path(cell),
+        record=mode,
+        before_send=before_send,
+        progress=progress.advance,
+    )
     return sent

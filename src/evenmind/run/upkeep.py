@@ -21,10 +21,7 @@ from evenmind.storage.specs import load_spec
 def specs_in(root: Path) -> list[Path]:
     found = []
     for folder, subfolders, files in os.walk(root):
-        subfolders[:] = [
-            name for name in subfolders
-            if not name.startswith(".") and name != "node_modules" and not Path(folder, name, "pyvenv.cfg").exists()
-        ]  # fmt: skip
+        subfolders[:] = [name for name in subfolders if not _is_tooling(Path(folder, name))]
         found += [
             Path(folder, name) for name in files if name.lower().endswith((".bench.yaml", ".bench.yml"))
         ]
@@ -33,10 +30,14 @@ def specs_in(root: Path) -> list[Path]:
     return sorted(found)
 
 
+def _is_tooling(folder: Path) -> bool:
+    return folder.name.startswith(".") or folder.name == "node_modules" or (folder / "pyvenv.cfg").exists()
+
+
 def _cells(paths: Sequence[Path]) -> Iterator[Cell]:
     for spec in map(load_spec, paths):
         for name in spec.cells:
-            if spec.models[name.model].backend not in ("predictions", "python"):
+            if spec.models[name.model].has_cassette:
                 yield Cell(spec, name)
 
 
@@ -100,8 +101,8 @@ def _exchanges(cell: Cell) -> Iterator[tuple[Request, Reply]]:
     full = [line and reader.with_reply(line) for line in cell.lines()]
     if not all(full):
         raise EvenmindError(
-            f"{cell.model.where}: {full.count(None):,} of {len(full):,} full replies of {cell.name} are not on "
-            "this machine. Record them, or export where they were recorded."
+            f"{cell.model.where}: {full.count(None):,} of {len(full):,} full replies of {cell.name} are not "
+            "on this machine. Record them, or export where they were recorded."
         )
     return (
         (

@@ -1,5 +1,6 @@
 """Reads spec files and training recipes."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from evenmind import catalog
 from evenmind.catalog import Entry
-from evenmind.core.checks import check_model, check_prompt, check_task
+from evenmind.core.checks import check_cells, check_model, check_prompt, check_task
 from evenmind.core.convert import build, convert, entries, fields_of
 from evenmind.core.errors import EvenmindError, suggest
 from evenmind.core.models import BACKENDS, Model
@@ -27,7 +28,7 @@ _DEFAULT_PROMPTS = {"severity": "sev-4", "choice": "know-1"}
 
 
 def load_spec(path: Path) -> Spec:
-    path = path.absolute()
+    path = Path(os.path.abspath(path))  # noqa: PTH100 - resolve() would follow links
     document = _read(path)
     given = dict(entries(document, "a spec"))
     known = [*_SECTIONS, *fields_of(Settings)]
@@ -50,7 +51,9 @@ def load_spec(path: Path) -> Spec:
         prompts={name: _prompt(name, node) for name, node in _named(sections.get("prompts"), "prompts")},
         personas=_personas(sections.get("personas"), settings.controls),
     )
-    return _with_cells(spec)
+    spec = _with_cells(spec)
+    check_cells(spec)
+    return spec
 
 
 def load_recipe(path: Path) -> "Recipe":
