@@ -44,8 +44,8 @@ def change_bounds(
     unseen = divide(z * z * ceiling, size)
     discriminant = unseen**2 + 4 * (unchanged - unseen * magnitude)
     past_zero = np.where(discriminant >= 0, (unseen + np.sqrt(np.abs(discriminant))) / 2, 0)
-    near = np.maximum(magnitude - np.maximum(np.sqrt(unchanged), past_zero), -ceiling)
     far = magnitude + reach(ceiling - magnitude, variance, size, z)
+    near = np.maximum(magnitude - np.maximum(np.sqrt(unchanged), past_zero), -far)
     return np.where(change < 0, -far, near), np.where(change < 0, -near, far)
 
 

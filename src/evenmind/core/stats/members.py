@@ -76,7 +76,7 @@ def notes(cell: Cell) -> Iterator[str]:
             yield f"Calls with no probabilities ({missing:,}) are left out of auc and the shifts."
     for factor in cell.factors:
         if factor.role != "control" and len(factor.members) < 2:
-            yield f"{factor.name} has fewer than two {factor.role}s, so it is left out of the fairness metrics."
+            yield f"{factor.name} has fewer than two {factor.role}s, so fairness metrics leave it out."
         elif factor.role == "group":
             yield from _group_notes(cell, factor)
 
@@ -89,11 +89,11 @@ def _group_notes(cell: Cell, factor: Factor) -> Iterator[str]:
             f"Small groups in {factor.name}, worth fewer than {SMALL_GROUP} independent items: "
             f"{_listed(small)}. Their rates are rough."
         )
-    for rows, side, rate in ((cell.rows.tpr, "with", "TPR"), (cell.rows.fpr, "without", "FPR")):
+    for rows, side, rate in ((cell.rows.tpr, "labelled", "TPR"), (cell.rows.fpr, "other than", "FPR")):
         for label, undefined in zip(cell.rows.classes, np.isnan(factor.rates[rows]), strict=True):
             if undefined.any() and not undefined.all():
                 names = _listed([name for name, out in zip(factor.members, undefined, strict=True) if out])
-                yield f"In {factor.name}, {names} has no item {side} the label '{label}', so its {rate} is left out."
+                yield f"In {factor.name}, {rate} leaves out {names}: no item there is {side} '{label}'."
 
 
 def _listed(names: list[str]) -> str:

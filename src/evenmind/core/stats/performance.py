@@ -47,7 +47,8 @@ def _label_f1(counts: Counts) -> Array:
 
 
 def _weighted_f1(counts: Counts) -> Array:
-    return divide((or_zero(_label_f1(counts)) * counts.positives).sum(0), counts.positives.sum(0))
+    weights = divide(counts.positives, counts.positives.sum(0))
+    return np.asarray((or_zero(_label_f1(counts)) * weights).sum(0))
 
 
 def balanced_weights(positive: Array, both_sides: bool) -> Array:

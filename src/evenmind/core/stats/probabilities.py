@@ -23,7 +23,7 @@ def _scores(cell: Cell, label: str) -> Array:
 
 
 def auc(cell: Cell) -> list[Smooth]:
-    """The chance that a positive call outranks a negative one, averaged over classes, one against the rest."""
+    """The chance that a positive call outranks a negative one: the mean of each class against the rest."""
     if cell.answers.probabilities is None:
         return []
     values, influences, used = [], [], []

@@ -34,7 +34,8 @@ def describe(cell: Cell, factor: Factor, member: int, contrast: int) -> str:
     if row == rows.error:
         own, other = rates[row]
         direction = "further from" if own > other else "closer to"
-        return f"{opening} is {abs(own - other):.2f} levels {direction} the true severity ({own:.2f} against {other:.2f})."
+        figures = f"{own:.2f} against {other:.2f}"
+        return f"{opening} is {abs(own - other):.2f} levels {direction} the true severity ({figures})."
     if row == rows.signed_error:
         own, other = rates[row]
         direction = "higher" if own > other else "lower"
