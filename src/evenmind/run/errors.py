@@ -65,7 +65,7 @@ def export_errors(spec_path: Path, output: Path, *, count: int, scheme: Scheme) 
     chosen = heapq.nsmallest(count, (wrong for name in spec.cells for wrong in _wrong_answers(spec, name)))
     if not chosen:
         return f"{spec.name} has no wrong answers, so nothing was written."
-    rows = {}
+    rows: dict[_Wrong, tuple[str, ...]] = {}
     for name in dict.fromkeys(wrong[1] for wrong in chosen):
         rows |= _rows(Cell(spec, name), [wrong for wrong in chosen if wrong[1] == name])
     allowed = "; ".join(_types(scheme))
@@ -103,7 +103,7 @@ def _wrong_answers(spec: Spec, name: CellName) -> Iterator[_Wrong]:
 
 def _rows(cell: Cell, chosen: list[_Wrong]) -> dict[_Wrong, tuple[str, ...]]:
     items, personas, repeats = cell.blocks[0]
-    lines, reader = cell.lines() if cell.has_cassette else [], CellReader(cell)
+    lines, reader = cell.lines() if cell.model.has_cassette else [], CellReader(cell)
     size = "classifier" if cell.prompt is NO_PROMPT else _size_class(cell.model)
     rows: dict[_Wrong, tuple[str, ...]] = {}
     for wrong in chosen:

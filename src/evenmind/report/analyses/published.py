@@ -62,7 +62,7 @@ def model_facts(result: CellResult) -> tuple[float | None, str | None]:
     return (model.size, model.released or None) if model else (None, None)
 
 
-def key_of(result: CellResult, metric: str, against: str = "") -> Key | None:
+def key_of(result: CellResult, metric: str) -> Key | None:
     """None where no published figure could be this cell's."""
     task, _, prompt = result.provenance.catalog
     model = _catalog_model(result)
@@ -70,9 +70,9 @@ def key_of(result: CellResult, metric: str, against: str = "") -> Key | None:
         return None
     base, trained_on = training_of(result)
     if result.cell.prompt == NO_PROMPT.name and (is_in_domain(result) or not base):
-        return Key(model.name, task, NO_PROMPT.name, against, metric)
+        return Key(model.name, task, NO_PROMPT.name, metric=metric)
     # A fine-tuned model must not be given its base's figures.
-    return Key(f"{model.name}+{trained_on}" if base else model.name, task, prompt, against, metric)
+    return Key(f"{model.name}+{trained_on}" if base else model.name, task, prompt, metric=metric)
 
 
 def look_up(key: Key | None) -> str:
@@ -87,10 +87,12 @@ def figure(result: CellResult, metric: str) -> str:
 def figure_and_change(new: CellResult, old: CellResult, metric: str) -> tuple[str, str]:
     """The paper's figure for `old` and its change to `new`, from one table where that has both."""
     before = key_of(old, metric)
-    change = key_of(new, metric, before.prompt) if before else None
-    for figures in sources().values():
-        if before and change and change in figures:
-            return figures.get(before) or look_up(before), figures[change]
+    after = key_of(new, metric)
+    if before and after and before != after:
+        change = after._replace(against=before.prompt)
+        for figures in sources().values():
+            if change in figures:
+                return figures.get(before) or look_up(before), figures[change]
     return "", ""
 
 
