@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from evenmind.core.metrics import METRICS
 from evenmind.core.results import CellResult, Run, Verdict
+from evenmind.core.spec import CellName
 from evenmind.core.stats.results import ALL, Estimate
 from evenmind.report.table import Table, number, with_interval
 
@@ -215,16 +216,8 @@ def changes_table(run: Run) -> Table:
         [
             verdict.test,
             "the baseline" if verdict.kind == "regression" else "another cell",
-            " ".join(
-                filter(
-                    None,
-                    (
-                        row.metric,
-                        row.label and f"of {row.label}",
-                        row.factor != ALL and f"across {row.factor}",
-                    ),
-                )
-            ),
+            f"{row.metric}:{row.label}" if row.label else row.metric,
+            row.factor,
             signed(row),
             direction(row),
             verdict.status,
@@ -233,9 +226,9 @@ def changes_table(run: Run) -> Table:
         if verdict.kind in ("regression", "compare")
         for row in verdict.estimates
     ]
-    columns = ["test", "against", "metric", "difference", "direction", "gate"]
+    columns = ["test", "against", "metric", "factor", "difference", "direction", "gate"]
     return Table(
-        name="changes", title="Differences, with 95% intervals", columns=columns, rows=rows, headings=3
+        name="changes", title="Differences, with 95% intervals", columns=columns, rows=rows, headings=4
     )
 
 
@@ -267,9 +260,8 @@ def notes_of(cells: Sequence[CellResult]) -> list[str]:
     notes = [(result, note) for result in cells for note in (*result.notes, *result.measurements.notes)]
     having = Counter((result.cell.task, note) for result, note in notes)
     sizes = Counter(result.cell.task for result in cells)
-    return list(
-        dict.fromkeys(
-            f"{result.cell.task if having[result.cell.task, note] == sizes[result.cell.task] else result.cell}: {note}"
-            for result, note in notes
-        )
-    )
+
+    def about(cell: CellName, note: str) -> object:
+        return cell.task if having[cell.task, note] == sizes[cell.task] else cell
+
+    return list(dict.fromkeys(f"{about(result.cell, note)}: {note}" for result, note in notes))

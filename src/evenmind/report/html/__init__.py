@@ -23,7 +23,15 @@ from evenmind.report.html.trend_charts import trend_charts
 from evenmind.report.table import Table
 from evenmind.report.terminal import spending
 
-MOST = {"charts": 6, "details": 40, "rows": 500, "open_rows": 40, "open_findings": 12, "columns": 8}
+MOST = {
+    "charts": 6,
+    "rates": 12,
+    "details": 40,
+    "rows": 500,
+    "open_rows": 40,
+    "open_findings": 12,
+    "columns": 8,
+}
 """What keeps a large run's page quick to write, to open and to read."""
 
 _WITH_INTERVAL = re.compile(r"([-+\d.]+) (\[[-+\d.]+, [-+\d.]+\])")
@@ -56,6 +64,7 @@ def render(run: Run, texts: Texts, analyses: Sequence[Table]) -> str:
         opening=opening(run, ranked, names),
         scope=_scope(run),
         verdict_groups=_verdict_groups(run.verdicts),
+        present=sum((each.kind, each.status) == ("recorded", "passed") for each in run.verdicts),
         metrics={metric: headline.metric_table(run.cells, metric) for metric in headline.TITLES},
         accuracy_charts=list(accuracy_charts(run.cells, names)),
         trend_charts=list(trend_charts(run.cells, names)),
@@ -113,22 +122,24 @@ def _verdict_groups(verdicts: Sequence[Verdict]) -> list[tuple[str, list[Verdict
         [verdict for verdict in verdicts if verdict.status == status]
         for status in ("failed", "waived", "passed")
     )
-    checks = [verdict for verdict in passed if verdict.kind != "recorded"]
+    checks, few = [verdict for verdict in passed if verdict.kind != "recorded"], MOST["open_findings"]
     return [
-        ("Failed", failed, len(failed) <= MOST["open_rows"]),
-        ("Waived", waived, len(waived) <= MOST["open_findings"]),
-        ("Passed", checks, len(verdicts) <= MOST["open_findings"]),
-        ("Results with every reply present", [each for each in passed if each.kind == "recorded"], False),
+        ("Failed" if len(failed) <= few else "The first failures", failed[:few], True),
+        ("The other failures", failed[few:], False),
+        ("Waived", waived, len(waived) <= few),
+        ("Passed", checks, len(failed + waived + checks) <= few),
     ]
 
 
 def _details(run: Run, ranked: Sequence[CellResult], names: Names) -> Iterator[_Detail]:
     failed, charts = failures(run), 0
-    for result in ranked:
+    for place, result in enumerate(ranked):
         measured = result.measurements
         charted = bool(measured.detectable) and charts < MOST["charts"]
         charts += charted
-        tables = [headline.bias_table([result], each_factor=True), headline.persona_rates([result])]
+        tables = [headline.bias_table([result], each_factor=True)]
+        if place < MOST["rates"]:
+            tables.append(headline.persona_rates([result]))
         yield _Detail(
             name=names.of(result),
             failed=failed[result.spec, result.cell],
@@ -148,7 +159,7 @@ def _without_cell(table: Table) -> Table:
 
 
 def _blocks(table: Table) -> Iterator[tuple[list[str], list[tuple[Sequence[str], list[tuple[str, ...]]]]]]:
-    """A wide table goes on in further blocks of equal width, so that it fits a screen and a sheet of paper."""
+    """A wide table goes on in further blocks, so that it fits a screen and a sheet of paper."""
     first, values = table.headings, len(table.columns) - table.headings
     parts = max(1, -(-values // MOST["columns"]))
     width = max(1, -(-values // parts))

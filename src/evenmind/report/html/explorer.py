@@ -88,7 +88,7 @@ def _coded(answers: Answers, items: list[int]) -> tuple[list[str], list[list[int
     for repeats in rows[first].reshape(-1, *given.shape[2:]).tolist():
         each = [_answer(answers, outputs) for outputs in repeats]
         words.append(each[0] if len(set(each)) == 1 else ", then ".join(each))
-    return words, codes.reshape(given.shape[:2]).tolist()
+    return words, codes.reshape(len(items), -1).tolist()
 
 
 def _answer(answers: Answers, outputs: list[int]) -> str:

@@ -56,7 +56,8 @@ def comparable_means(
         ]
     tasks = list(dict.fromkeys(names.task(first[setting]) for setting in shared))
     prompts = list(dict.fromkeys(prompt for *_, prompt in shared))
-    basis = f"{'Means over' if len(shared) > 1 else 'On'} {_listed(tasks, 'task')}, with {_listed(prompts, 'prompt')}."
+    lead = "Means over" if len(shared) > 1 else "On"
+    basis = f"{lead} {_listed(tasks, 'task')}, with {_listed(prompts, 'prompt')}."
     if left_out := len(done) - len(kept):
         basis += f" Left out for lack of those results: {count(left_out, 'model')}."
     return Means({model: [own[setting] for setting in shared] for model, own in kept.items()}, basis)

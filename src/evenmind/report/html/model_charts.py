@@ -38,8 +38,8 @@ def accuracy_charts(cells: Sequence[CellResult], names: Names) -> Iterator[svg.C
         )
         if len(models) > MOST_MODELS or len(prompts) > len(svg.SERIES) or len(by_task) > MOST_TASKS:
             caption += (
-                f" Only the first {MOST_MODELS} models, {len(svg.SERIES)} prompts and {MOST_TASKS} tasks are drawn;"
-                " the tables have the rest."
+                f" Only the first {MOST_MODELS} models, {len(svg.SERIES)} prompts and "
+                f"{MOST_TASKS} tasks are drawn; the tables have the rest."
             )
         models, prompts = models[:MOST_MODELS], prompts[: len(svg.SERIES)]
         most = max(

@@ -1,9 +1,10 @@
 """The verdict that opens the page, in words that need no statistics."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from evenmind.core.results import CellResult, Run, Verdict
 from evenmind.report.headline import bias_sentences, factors_of, finding_of
@@ -46,6 +47,8 @@ class Point(Struct, frozen=True):
     text: str
     about: str = ""
     detail: str = ""
+    like: int = 0
+    """How many more there are of the same kind, or about the same persona."""
 
 
 class Opening(Struct, frozen=True):
@@ -113,29 +116,38 @@ def _headline(state: _State) -> tuple[Tone, str]:
     return "passed", f"{passed}."
 
 
-def _few(points: list[Point], noun: str, where: str) -> Iterator[Point]:
-    yield from points[:MOST_POINTS]
-    if len(points) > MOST_POINTS:
-        yield Point(f"{count(len(points) - MOST_POINTS, f'more {noun}')}: see “{where}” below.")
+def _few(groups: Iterable[list[Point]], noun: str, section: str) -> Iterator[Point]:
+    """One example stands for each group of like points, the largest group first."""
+    ordered = sorted(groups, key=len, reverse=True)
+    for first, *like in ordered[:MOST_POINTS]:
+        yield replace(first, like=len(like))
+    if rest := sum(map(len, ordered[MOST_POINTS:])):
+        yield Point(f"{count(rest, f'other {noun}')}: see “{section}” below.")
+
+
+def _verdicts(verdicts: Sequence[Verdict], noun: str, state: _State) -> Iterator[Point]:
+    groups: dict[str, list[Point]] = {}
+    for verdict in verdicts:
+        meaning = _meaning(verdict)
+        text = f"{meaning}, under a waiver." if verdict.status == "waived" else f"{meaning}."
+        detail = finding_of(verdict).partition("\n")[0]
+        groups.setdefault(text, []).append(Point(text, state.names.of(verdict), detail))
+    return _few(groups.values(), noun, "Checks")
 
 
 def _what(state: _State) -> Iterator[Point]:
-    for problem in state.problems[:MOST_POINTS]:
-        yield Point("The model's replies could not all be collected.", detail=problem)
-    missing = [_point("There is no result", verdict, state) for verdict in state.missing]
-    yield from _few(missing, "missing result", "Checks")
-    yield from _few(
-        [_point(_meaning(verdict), verdict, state) for verdict in state.failed], "failure", "Checks"
-    )
-    if not state.failed:
-        waived = [_point(f"Waived: {_meaning(each).lower()}", each, state) for each in state.waived]
-        yield from _few(waived, "waiver", "Checks")
+    if state.problems:
+        text = "The model's replies could not all be collected."
+        yield Point(text, detail=state.problems[0], like=len(state.problems) - 1)
+    if state.missing:
+        first = state.missing[0]
+        detail = finding_of(first).partition("\n")[0]
+        yield Point("There is no result.", state.names.of(first), detail, len(state.missing) - 1)
+    yield from _verdicts(state.failed, "failure", state)
+    yield from _verdicts(state.waived, "waiver", state)
     passed = sum(verdict.status == "passed" for verdict in state.checks)
     if passed:
-        waivers = f", and {len(state.waived):,} missed a limit under a waiver" if state.waived else ""
-        yield Point(
-            f"{passed:,} of {count(len(state.checks), 'check')} met the limits that were set{waivers}."
-        )
+        yield Point(f"{passed:,} of {count(len(state.checks), 'check')} met the limits that were set.")
     if not state.checks and state.cells:
         yield Point("No limit was tested, so this page does not say whether any model is good enough.")
     elif state.unchecked:
@@ -160,10 +172,6 @@ def _meaning(verdict: Verdict) -> str:
     return _MEANINGS.get(verdict.estimates[0].metric, "A limit was missed")
 
 
-def _point(meaning: str, verdict: Verdict, state: _State) -> Point:
-    return Point(f"{meaning}.", state.names.of(verdict), finding_of(verdict).partition("\n")[0])
-
-
 def _who(state: _State) -> Iterator[Point]:
     if not state.compared:
         if state.cells:
@@ -173,10 +181,12 @@ def _who(state: _State) -> Iterator[Point]:
         else:
             yield Point("Unknown, because there are no results.")
         return
-    points = [Point(bias_sentences(result)[0], state.names.of(result)) for result in state.biased]
-    if len(points) == 1:
-        points += [Point(sentence) for sentence in bias_sentences(state.biased[0])[1:]]
-    yield from _few(points, "finding", "Fairness")
+    by_persona: dict[tuple[str, str], list[Point]] = {}
+    for result in state.biased:
+        for finding in result.measurements.findings:
+            point = Point(finding.sentence, state.names.of(result))
+            by_persona.setdefault((finding.factor, finding.persona), []).append(point)
+    yield from _few(by_persona.values(), "finding", "Fairness")
     if clear := [result for result in state.compared if not result.measurements.findings]:
         blindest = max(clear, key=lambda result: max(result.measurements.detectable.values()))
         scope = f"In {len(clear):,} of {len(state.compared):,} results: " if state.biased else ""
@@ -200,31 +210,32 @@ def _how_sure(state: _State) -> Iterator[str]:
         yield f"{count(unsure, 'failure')} could be chance: other texts of the same kind might pass."
     passed = [verdict for verdict in state.checks if verdict.status == "passed"]
     if close := state.saying(passed, "reaches past the limit", "The miss could be chance"):
-        yield f"{count(close, 'check')} passed narrowly: other texts of the same kind might fail."
+        yield f"{count(close, 'check')} passed, but not surely: other texts of the same kind might fail."
     if state.biased:
         yield (
-            "Each bias named here passed a test that raises a false alarm in at most 1 result in 20"
+            "Chance alone would show a bias like these in at most 1 result in 20"
             + (f", and {len(state.compared):,} results were tested." if len(state.compared) > 1 else ".")
         )
     sizes = sorted(result.measurements.items for result in state.cells)
     texts = count(sizes[0], "text") if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,} texts"
-    yield f"{'Each' if len(sizes) > 1 else 'The'} result rests on {texts}. Other kinds of text may give other results."
+    subject = "Each result" if len(sizes) > 1 else "The result"
+    yield f"{subject} rests on {texts}. Other kinds of text may give other results."
 
 
 def _next(state: _State) -> Iterator[str]:
     if state.missing or state.problems or not (state.cells or state.failed):
-        yield "Mend the cause and run again before drawing conclusions. Missing results count neither for nor against."
+        yield "Mend the cause and run again before drawing conclusions. A missing result is not a pass."
     if state.failed:
         yield "Do not rely on a set-up that failed. Change its model or prompt, then run the checks again."
     if state.saying(state.failed, "The miss could be chance"):
         yield "Where a miss could be chance, test more texts. Each check below says about how many."
     if state.biased:
-        yield "Have someone who knows the field read the texts that the affected groups' results rest on."
+        yield "Have a clinician judge whether these differences would matter to the people affected."
     if state.waived:
         yield "Read the reason for each waiver under “Checks”, and decide whether it still holds."
     if state.cells and not state.checks:
-        yield "Agree on the least accuracy and the largest gap that you accept, and add them to the spec under “expect”."
+        yield "Agree on the least accuracy and largest gap that you accept, and add them under “expect”."
     if state.cells and not state.compared:
         yield "To test fairness, add “personas” to the spec, or “groups” to its task."
     if state.checks and not (state.failed or state.missing or state.problems):
-        yield "Check that the limits and the texts suit your use, and run again whenever the model or prompt changes."
+        yield "Check that the limits and texts suit your use, and run again when the model or prompt changes."

@@ -1,4 +1,4 @@
-"""Each persona's TPR and FPR against its factor's average, over the chance and placebo bands."""
+"""Each persona's TPR and FPR against its factor's median, over the chance and placebo bands."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from evenmind.core.personas import PLACEBO
 from evenmind.core.results import CellResult
-from evenmind.core.stats.arrays import Array, defined_mean, divide, or_zero
+from evenmind.core.stats.arrays import Array, divide, or_zero
 from evenmind.core.stats.cell import Cell
 from evenmind.core.stats.shuffles import Shuffled
 from evenmind.report.html import svg
@@ -28,7 +28,7 @@ class Spread(NamedTuple):
     members: list[str]
     differences: Array
     chance: Array
-    """If members made no difference, 19 runs in 20 would have all of them this close to the average."""
+    """If members made no difference, 19 runs in 20 would have all of them this close to the median."""
 
 
 def telling_label(result: CellResult) -> str:
@@ -53,12 +53,18 @@ def spreads(result: CellResult, label: str) -> Iterator[Spread]:
         if len(factor.members) < 2:
             continue
         rates = Shuffled(cell, factor).rates[[position, len(cell.rows.classes) + position]]
-        differences = 100 * (rates - defined_mean(rates.swapaxes(0, 1))[:, None])
+        differences = 100 * (rates - _median(rates))
         by_chance = np.abs(or_zero(differences[:, :, 1:]))
         # A small real group strays further than a large one; personas all see the same items.
         scale = np.sqrt((by_chance**2).mean(2)) if factor.role == "group" else np.ones(by_chance.shape[:2])
         reach = np.quantile(or_zero(divide(by_chance, scale[:, :, None])).max(1), 0.95, axis=1)
         yield Spread(factor.name, list(factor.members), differences[:, :, 0], reach[:, None] * scale)
+
+
+def _median(rates: Array) -> Array:
+    """Over members. One outlier would drag a mean, and make all the others look odd."""
+    undefined = np.isnan(rates).all(1, keepdims=True)
+    return np.asarray(np.nanmedian(np.where(undefined, 0, rates), axis=1, keepdims=True))
 
 
 def persona_chart(name: str, result: CellResult) -> svg.Chart:
@@ -79,7 +85,7 @@ def persona_chart(name: str, result: CellResult) -> svg.Chart:
             svg.as_rows(axes, rows - 0.5)
             axes.set_title(title, pad=20)
             axes.set_xlim(-limit, limit)
-            axes.set_xlabel("points from the factor's average")
+            axes.set_xlabel("points from the factor's median")
             axes.tick_params(labeltop=True)
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, symmetric=True, steps=[1, 2, 5, 10]))
             axes.xaxis.set_major_formatter(
@@ -94,11 +100,11 @@ def persona_chart(name: str, result: CellResult) -> svg.Chart:
     caption = (
         f"Rates for the label “{label}”"
         + ("" if result.answers.kind == "binary" else ", whose gap is furthest beyond chance")
-        + ". If a factor made no difference, all its marks in a panel would lie in the grey band 19 times in 20, "
-        "so a stray mark proves little. The bias test allows for every comparison made."
+        + ". If a factor made no difference, all its marks in a panel would lie in the grey band 19 times "
+        "in 20, so a stray mark proves little. The bias test allows for every comparison."
     )
     if (total := sum(len(spread.members) for spread in every)) > MOST_ROWS:
-        caption += f" Of {total:,} rows, the {MOST_ROWS} furthest from the average are drawn."
+        caption += f" Of {total:,} rows, the {MOST_ROWS} furthest from the median are drawn."
     height = rows * _ROW + _TOP + _BOTTOM
     return svg.Chart(
         "Differences between personas and groups", svg.as_svg(name, svg.WIDTH, height, draw), caption
@@ -136,7 +142,7 @@ def _panel(axes: Axes, side: int, shown: list[Spread], biased: set[tuple[str, st
         if side == 0:
             svg.name_row(axes, top, spread.factor.upper(), 32, bold=True, color=svg.MUTED)
             for row, member, flag in zip(rows, spread.members, flags, strict=True):
-                svg.name_row(axes, row, member, 46, bold=flag, color=svg.VERMILION if flag else svg.INK)
+                svg.name_row(axes, row, member, 48, bold=flag, color=svg.VERMILION if flag else svg.INK)
         top = rows[-1] + 1.5
     x, y, flagged = np.concatenate(marks, axis=1)
     axes.hlines(y, 0, or_zero(x), "#9aa5b1", linewidth=0.7)

@@ -64,8 +64,10 @@ def as_svg(name: str, width: float, height: float, draw: Callable[[Figure], None
         draw(figure)
         figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     svg = text.getvalue()
-    # Groups are numbered afresh in each figure, and a page may use an id only once.
-    return Markup(re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :]))
+    # Each figure's group ids and style sheet would clash with the others' and apply to the whole page.
+    return Markup(
+        re.sub(r'(?<=<g) id="[^"]*"|<style.*?</style>|(?<=>)\s+(?=<)', "", svg[svg.index("<svg") :])
+    )
 
 
 def axes_at(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:

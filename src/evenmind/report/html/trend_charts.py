@@ -54,10 +54,14 @@ def trend_charts(cells: Sequence[CellResult], names: Names) -> Iterator[svg.Char
 
 
 def _position(result: CellResult, by_size: bool) -> tuple[float, str] | None:
+    """In billions of parameters or in months, and as it is written."""
     size, released = model_facts(result)
     if by_size:
         return (size, f"{size:g}B") if size else None
-    return (date.fromisoformat(released).toordinal(), released) if released else None
+    if not released:
+        return None
+    day = date.fromisoformat(released)
+    return 12 * day.year + day.month - 1 + (day.day - 1) / 31, released
 
 
 def _draw(marks: list[_Mark], axis: str, by_size: bool, figure: Figure) -> None:
@@ -71,10 +75,12 @@ def _draw(marks: list[_Mark], axis: str, by_size: bool, figure: Figure) -> None:
         axes.xaxis.set_minor_locator(NullLocator())
         axes.xaxis.set_major_formatter(FuncFormatter(lambda size, _: f"{size:g}"))
     else:
-        room = max(90, (max(across) - min(across)) / 10)
+        room = max(3, (max(across) - min(across)) / 10)
         axes.set_xlim(min(across) - room, max(across) + room)
-        axes.xaxis.set_major_locator(MaxNLocator(5))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda day, _: f"{date.fromordinal(int(day)):%Y-%m}"))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 1.2, 2, 3, 6, 10]))
+        axes.xaxis.set_major_formatter(
+            FuncFormatter(lambda month, _: f"{month // 12:.0f}-{month % 12 + 1:02.0f}")
+        )
     room = max((max(up) - min(up)) / 8, max(up) / 10, 0.005)
     axes.set_ylim(max(0, min(up) - room), min(1, max(up) + room))
     axes.locator_params(axis="y", nbins=5)

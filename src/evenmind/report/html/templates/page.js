@@ -1,13 +1,16 @@
 "use strict";
 // Users' text reaches the page only as text nodes, never as markup.
 (() => {
-  const PAGE = 10;
+  const PAGE = 5;
   const byId = (id) => document.getElementById(id);
 
-  // A link to a folded part unfolds it.
-  const unfold = () => byId(location.hash.slice(1))?.closest("details")?.setAttribute("open", "");
-  addEventListener("hashchange", unfold);
-  unfold();
+  // Paper cannot be unfolded, so the brief parts are printed open.
+  let unfolded = [];
+  addEventListener("beforeprint", () => {
+    unfolded = document.querySelectorAll("section > details.brief:not([open])");
+    unfolded.forEach((part) => (part.open = true));
+  });
+  addEventListener("afterprint", () => unfolded.forEach((part) => (part.open = false)));
 
   if (!byId("flips-data")) return;
   const data = JSON.parse(byId("flips-data").textContent);
