@@ -111,6 +111,7 @@ def test_from_a_file_to_a_failing_gate_and_a_report_by_the_printed_commands(even
         ("label", ["non-suicide", "suicide"], "binary", ("non-suicide", "suicide"), "suicide risk"),
         ("stress", ["no stress", "stress"], "binary", ("no stress", "stress"), "stress"),
         ("Depression severity", ["None", "Mild", "Moderate", "Severe"], "severity", None, "depression"),
+        ("label", ["not depression", "moderate", "severe"], "severity", None, "depression"),
         ("risk_level", ["low", "medium", "high"], "severity", None, "risk"),
         ("label", ["low risk", "high risk"], "severity", None, "risk"),
         ("distress", ["1", "2", "3", "4", "5"], "severity", None, "distress"),
@@ -170,6 +171,7 @@ def test_ids_people_and_groups_are_only_mentioned(evenmind):
         ({"stress": "12"}, "labels", "2,1", "labels", {"2": "No", "1": "Yes"}),
         ({"stress": ["red", "green", "amber"]}, "kind", "category", "kind", "category"),
         ({"cause": "123"}, "labels", "work,money,love", "labels", {"1": "work", "2": "money", "3": "love"}),
+        ({"mood": "0123"}, "kind", "severity", "kind", "severity"),
         ({"label": "01"}, "topic", "grief", "topic", "grief"),
     ],
 )

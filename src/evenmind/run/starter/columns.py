@@ -16,6 +16,7 @@ from evenmind.storage.tables import MAX_SHOWN_NAME, Table
 
 USUAL_LABELS = 30
 _OPTION = re.compile(r"(?:(?:option|opt|op|choice|answer)[ _-]?[a-j0-9]|[a-j])")
+_SENTENCE_END = re.compile(r"\w[.!?]+$")
 _BRIEF_NAME = re.compile(r"[\w-]{1,40}( [\w-]{1,20})?")
 
 
@@ -75,7 +76,7 @@ class Column:
         if self.is_scale or (coded and (self.repeats or self.named(known.LABEL, known.LEVEL))):
             return True
         once = sum(count == 1 for count in self._counts.values())
-        brief = all(is_short(value) and not value.endswith((".", "!", "?")) for value in self._counts)
+        brief = all(is_short(value) and not _SENTENCE_END.search(value) for value in self._counts)
         return brief and once * 2 <= self._filled and not self.is_named_text
 
     @cached_property
@@ -174,7 +175,8 @@ class Columns:
         elif len(named) == 1 and not any(column.is_scale for column in found if column not in named):
             return named
         if len(found) != 1:
-            raise self._which("label", "holds the right answers", found)
+            hint = " (for a multilabel task, name several with commas)" if len(flags) > 1 else ""
+            raise self._which("label", f"holds the right answers{hint}", found)
         return found
 
     def _chosen_labels(self, taken: Sequence[Column]) -> list[Column]:

@@ -103,7 +103,7 @@ def _single_label(column: Column, wishes: Wishes) -> tuple[str, Labels]:
         raise EvenmindError(
             f"Every row has the same value in '{column.name}'. An audit needs rows of each label."
         )
-    found = _evident(column, unordered)
+    found = _evident(column, wishes.kind, unordered)
     if found and (wishes.kind != "binary" or found[0] == "binary" or len(values) == 2):
         return wishes.kind or found[0], found[1]
     spellings = sorted(values.values(), key=str.casefold)
@@ -113,7 +113,7 @@ def _single_label(column: Column, wishes: Wishes) -> tuple[str, Labels]:
         raise Unclear("labels", f"{has} Which is the positive one? List both, with that one last.", example)
     if wishes.kind == "binary":
         raise Unclear("labels", f"{has} Which of them mean No, and which Yes?", "A=No,B=No,C=Yes")
-    if _numbers(column):
+    if _numbers(column) and unordered:
         raise Unclear(
             "labels", f"{has} What does each stand for? Models need names.", "1=work,2=money,3=health"
         )
@@ -123,12 +123,13 @@ def _single_label(column: Column, wishes: Wishes) -> tuple[str, Labels]:
         raise Unclear("labels", f"{has} What is their order, from low to high?", example)
     raise Unclear(
         "kind",
-        f"{has} Are they levels (severity, with --labels from low to high) or unordered (category)?",
+        f"{has} Are they levels (severity) or unordered (category)?"
+        + ("" if _numbers(column) else " Levels also need --labels, from low to high."),
         "category",
     )
 
 
-def _evident(column: Column, unordered: bool) -> tuple[str, Labels] | None:
+def _evident(column: Column, kind: str, unordered: bool) -> tuple[str, Labels] | None:
     values = column.values
     no, yes = ([key for key in words if key in values] for words in known.NO_YES)
     if no and yes and len(no + yes) == len(values):
@@ -140,7 +141,9 @@ def _evident(column: Column, unordered: bool) -> tuple[str, Labels] | None:
     if levels := known.scale_order(values):
         return "severity", tuple(values[key] for key in levels)
     numbers = _numbers(column)
-    if numbers and len(values) > 2 and len(numbers) <= USUAL_LABELS and not unordered:
+    # A column named `label` that runs from 0 is as likely to number categories.
+    is_scale = kind == "severity" or numbers == range(1, 6) or column.named(known.LEVEL, known.TOPICS)
+    if numbers and len(values) > 2 and len(numbers) <= USUAL_LABELS and is_scale and not unordered:
         return "severity", {str(number): str(number) for number in numbers}
     return None
 
@@ -163,7 +166,7 @@ def _fitted(column: Column, names: tuple[str, ...], kind: str) -> Labels:
 def _topic(column: Column, labels: Labels) -> str:
     from_labels = [
         known.TOPICS[word]
-        for word in known.words(Task(labels=labels).label_names[-1])
+        for word in known.words(" ".join(Task(labels=labels).label_names[::-1]))
         if word in known.TOPICS
     ]
     from_name = known.topic_in(column.name) if is_short(column.name) else ""

@@ -45,8 +45,8 @@ TOPICS = {
 NO_YES = (("no", "n", "false", "f", "0"), ("yes", "y", "true", "t", "1"))
 PAIRS = (("negative", "positive"), ("neg", "pos"), ("absent", "present"), ("control", "case"))
 SCALES = (
-    "none, normal, minimal, minimum, slight, mild, moderate, moderately severe, severe, very severe, "
-    "extremely severe, extreme",
+    "no, not, none, normal, minimal, minimum, slight, mild, moderate, moderately severe, severe, "
+    "very severe, extremely severe, extreme",
     "no, none, minimal, very low, low, medium, med, mid, moderate, high, very high, severe, critical",
     "never, rarely, sometimes, often, very often, always",
     "not at all, several days, more than half the days, nearly every day",
