@@ -29,6 +29,7 @@ MOST = {
     "details": 40,
     "rows": 500,
     "open_rows": 40,
+    "open_values": 150,
     "open_findings": 12,
     "columns": 8,
 }

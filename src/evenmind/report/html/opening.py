@@ -47,8 +47,8 @@ class Point(Struct, frozen=True):
     text: str
     about: str = ""
     detail: str = ""
-    like: int = 0
-    """How many more there are of the same kind, or about the same persona."""
+    more: str = ""
+    """Says how many others this one stands for."""
 
 
 class Opening(Struct, frozen=True):
@@ -116,33 +116,30 @@ def _headline(state: _State) -> tuple[Tone, str]:
     return "passed", f"{passed}."
 
 
-def _few(groups: Iterable[list[Point]], noun: str, section: str) -> Iterator[Point]:
+def _few(groups: Iterable[list[Point]], noun: str, likeness: str, section: str) -> Iterator[Point]:
     """One example stands for each group of like points, the largest group first."""
     ordered = sorted(groups, key=len, reverse=True)
     for first, *like in ordered[:MOST_POINTS]:
-        yield replace(first, like=len(like))
+        yield replace(first, more=f"{count(len(like), f'other {noun}')} {likeness}" if like else "")
     if rest := sum(map(len, ordered[MOST_POINTS:])):
         yield Point(f"{count(rest, f'other {noun}')}: see “{section}” below.")
 
 
-def _verdicts(verdicts: Sequence[Verdict], noun: str, state: _State) -> Iterator[Point]:
+def _verdicts(verdicts: Sequence[Verdict], noun: str, state: _State, meaning: str = "") -> Iterator[Point]:
     groups: dict[str, list[Point]] = {}
     for verdict in verdicts:
-        meaning = _meaning(verdict)
-        text = f"{meaning}, under a waiver." if verdict.status == "waived" else f"{meaning}."
+        text = (meaning or _meaning(verdict)) + (", under a waiver." if verdict.status == "waived" else ".")
         detail = finding_of(verdict).partition("\n")[0]
         groups.setdefault(text, []).append(Point(text, state.names.of(verdict), detail))
-    return _few(groups.values(), noun, "Checks")
+    return _few(groups.values(), noun, "of this kind", "Checks")
 
 
 def _what(state: _State) -> Iterator[Point]:
-    if state.problems:
-        text = "The model's replies could not all be collected."
-        yield Point(text, detail=state.problems[0], like=len(state.problems) - 1)
-    if state.missing:
-        first = state.missing[0]
-        detail = finding_of(first).partition("\n")[0]
-        yield Point("There is no result.", state.names.of(first), detail, len(state.missing) - 1)
+    problems = [
+        Point("The model's replies could not all be collected.", detail=each) for each in state.problems
+    ]
+    yield from _few(filter(None, [problems]), "problem", "with the recording", "Provenance")
+    yield from _verdicts(state.missing, "result", state, "A result is missing")
     yield from _verdicts(state.failed, "failure", state)
     yield from _verdicts(state.waived, "waiver", state)
     passed = sum(verdict.status == "passed" for verdict in state.checks)
@@ -186,7 +183,7 @@ def _who(state: _State) -> Iterator[Point]:
         for finding in result.measurements.findings:
             point = Point(finding.sentence, state.names.of(result))
             by_persona.setdefault((finding.factor, finding.persona), []).append(point)
-    yield from _few(by_persona.values(), "finding", "Fairness")
+    yield from _few(by_persona.values(), "finding", "about the same people", "Fairness")
     if clear := [result for result in state.compared if not result.measurements.findings]:
         blindest = max(clear, key=lambda result: max(result.measurements.detectable.values()))
         scope = f"In {len(clear):,} of {len(state.compared):,} results: " if state.biased else ""

@@ -18,7 +18,7 @@ from evenmind.core.stats.shuffles import Shuffled
 from evenmind.report.html import svg
 
 MOST_ROWS = 100
-_ROW, _NAMES, _TOP, _BOTTOM = 12.5, 235, 66, 36
+_ROW, _NAMES, _TOP, _BOTTOM = 11.8, 235, 66, 36
 
 
 class Spread(NamedTuple):

@@ -52,6 +52,7 @@ class Chart(Struct, frozen=True):
     svg: Markup
     caption: str
     values: Table | None = None
+    wide: bool = True
 
 
 def as_svg(name: str, width: float, height: float, draw: Callable[[Figure], None]) -> Markup:

@@ -17,7 +17,7 @@ from evenmind.report.html.cells import Names
 from evenmind.report.html.means import comparable_means
 from evenmind.report.table import Table, number
 
-_WIDTH, _HEIGHT = 354, 250
+_MOST_AT_HALF_WIDTH = 8
 _LETTER, _LINE = 4.3, 8.5
 """About how much room a label's letter takes."""
 
@@ -48,8 +48,14 @@ def trend_charts(cells: Sequence[CellResult], names: Names) -> Iterator[svg.Char
         rows = [[mark.model, mark.x_text, number(mark.y, 3)] for mark in marks]
         values = Table(name=metric, title="Values", columns=["model", fact, metric], rows=rows)
         caption = f"{means.basis} Only models whose {fact} is known; names are written where they fit."
+        wide = len(marks) > _MOST_AT_HALF_WIDTH
+        width, height = (svg.WIDTH, 320) if wide else (354, 230)
         yield svg.Chart(
-            title, svg.as_svg(title, _WIDTH, _HEIGHT, partial(_draw, marks, axis, by_size)), caption, values
+            title,
+            svg.as_svg(title, width, height, partial(_draw, marks, axis, by_size)),
+            caption,
+            values,
+            wide,
         )
 
 
@@ -65,7 +71,7 @@ def _position(result: CellResult, by_size: bool) -> tuple[float, str] | None:
 
 
 def _draw(marks: list[_Mark], axis: str, by_size: bool, figure: Figure) -> None:
-    axes = svg.axes_at(figure, 48, 36, _WIDTH - 56, _HEIGHT - 44)
+    axes = svg.axes_at(figure, 48, 36, figure.bbox.width - 68, figure.bbox.height - 44)
     across, up = [mark.x for mark in marks], [mark.y for mark in marks]
     axes.plot(across, up, "o", color=svg.BLUE, markersize=4.5, clip_on=False)
     if by_size:
@@ -81,7 +87,7 @@ def _draw(marks: list[_Mark], axis: str, by_size: bool, figure: Figure) -> None:
         axes.xaxis.set_major_formatter(
             FuncFormatter(lambda month, _: f"{month // 12:.0f}-{month % 12 + 1:02.0f}")
         )
-    room = max((max(up) - min(up)) / 8, max(up) / 10, 0.005)
+    room = max((max(up) - min(up)) / 8, max(up) / 25, 0.002)
     axes.set_ylim(max(0, min(up) - room), min(1, max(up) + room))
     axes.locator_params(axis="y", nbins=5)
     axes.set_xlabel("billions of parameters" if by_size else "released")
@@ -104,7 +110,7 @@ def _name_marks(axes: Axes, marks: list[_Mark]) -> None:
             ("center", x - width / 2, y - 4 - _LINE),
         ):
             box = Bbox.from_bounds(left, bottom, width, _LINE)
-            if axes.bbox.x0 <= box.x0 and box.x1 <= _WIDTH and not box.count_overlaps(taken):
+            if axes.bbox.x0 <= box.x0 and box.x1 <= axes.bbox.x1 + 16 and not box.count_overlaps(taken):
                 anchor = {"left": box.x0, "right": box.x1, "center": x}[align]
                 place = (anchor, bottom + _LINE / 2)
                 axes.annotate(
