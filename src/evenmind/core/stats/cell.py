@@ -56,7 +56,7 @@ class Cell:
         self.personas = [given[at] for at in self._persona_order]
         real = [at for at, persona in enumerate(self.personas) if not persona.is_control]
         self.plain = next((at for at, each in enumerate(self.personas) if each.factor == "plain"), None)
-        self.headline = np.array(real or [self.plain])
+        self.headline = np.array(real) if real else np.array([self.plain])
         """The personas over which performance is measured."""
 
         truth = answers.truth[self.units.order].T

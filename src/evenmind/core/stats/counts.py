@@ -63,11 +63,11 @@ class Counts:
         false_alarms = self.false_positives
         if self.kind in ("binary", "multilabel"):
             false_alarms = false_alarms + self.unanswered_negatives
-        numerators = [self.hits[classes], false_alarms[classes], [self.refused, self.invalid]]
-        denominators = [self.positives[classes], self.negatives[classes], [self.calls, self.calls]]
+        numerators = [self.hits[classes], false_alarms[classes], np.stack([self.refused, self.invalid])]
+        denominators = [self.positives[classes], self.negatives[classes], np.stack([self.calls] * 2)]
         if self.kind == "severity":
-            numerators.append([self.error, self.signed_error])
-            denominators.append([self.answered] * 2)
+            numerators.append(np.stack([self.error, self.signed_error]))
+            denominators.append(np.stack([self.answered] * 2))
         return np.concatenate(numerators), np.concatenate(denominators)
 
 

@@ -12,8 +12,9 @@ _NO_PAIRS = "there are not two personas to compare"
 
 def flip_rates(cell: Cell) -> list[Smooth]:
     factors = [factor for factor in cell.factors if factor.role != "group" and factor.name != "plain"]
-    answers = np.zeros(cell.predicted.shape[1:], np.int64)
+    answers = np.zeros_like(cell.predicted[0], np.int64)
     for output in cell.predicted:
+        # One number for a whole multilabel answer: each output is 0, 1 or NO_ANSWER.
         answers = answers * 3 + output
     size = cell.units.size(cell.by_item.calls)
     items = cell.units.add_up(np.ones(answers.shape[-1], np.int64))

@@ -90,7 +90,7 @@ def performance(cell: Cell) -> list[Smooth]:
     factors = [factor for factor in cell.factors if factor.role != "control"]
     names = [ALL, *(factor.name for factor in factors)]
     tables = np.stack([cell.by_block.table, *(factor.counts.table.sum(1) for factor in factors)], axis=1)
-    known = [1.0, *(np.mean(factor.place >= 0) for factor in factors)]
+    known = [1.0, *(float(np.mean(factor.place >= 0)) for factor in factors)]
 
     measured = []
     for metric, (formula, units, why) in formulas.items():
