@@ -96,6 +96,12 @@ def test_silence_about_bias_is_never_read_as_fairness(plain, fair):
     assert "ignores the text" in opened([constant])[2]["Who is affected"]
 
 
+def test_many_non_answers_are_named_even_without_a_check():
+    answers = made_up_answers(personas=(Persona("age", "child", "a child"),), refusing="child")
+    share = f"{answers.outcomes.astype(bool).mean():.0%}"
+    assert f"{share} of replies gave no usable answer" in opened([result_of(answers)])[2]["What was found"]
+
+
 @pytest.mark.parametrize(
     ("run", "expected"),
     [

@@ -90,7 +90,7 @@ def render(run: Run, texts: Texts, analyses: Sequence[Table]) -> str:
         analyses=[table for table in analyses if table.rows],
         spending=spending(run.recording) if run.recording else "",
         problems=run.recording.problems if run.recording else (),
-        provenance=headline.provenance_table(run.cells),
+        provenance=replace(headline.provenance_table(run.cells), title="Models, dates, cost and data"),
         notes=headline.notes_of(run.cells),
         script=Markup(script),
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

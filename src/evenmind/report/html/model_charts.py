@@ -16,7 +16,7 @@ from evenmind.report.html.means import Means, comparable_means
 from evenmind.report.table import Table, number
 
 MOST_MODELS, MOST_TASKS, MOST_FACTORS, PANELS = 40, 15, 16, 5
-_NAMES, _GAP = 150, 22
+_NAMES, _GAP, _KEY_LINE, _KEY_COLUMNS = 150, 22, 16, 4
 
 
 def accuracy_charts(cells: Sequence[CellResult], names: Names) -> Iterator[svg.Chart]:
@@ -24,7 +24,7 @@ def accuracy_charts(cells: Sequence[CellResult], names: Names) -> Iterator[svg.C
     for result in cells:
         by_task.setdefault(names.task(result), []).append(result)
     tasks = list(by_task)[:MOST_TASKS]
-    if len(cells) < 2:
+    if not tasks:
         return
     charts = -(-len(tasks) // PANELS)
     panels = -(-len(tasks) // charts)
@@ -49,7 +49,7 @@ def accuracy_charts(cells: Sequence[CellResult], names: Names) -> Iterator[svg.C
         draw = partial(_draw_accuracy, chosen, models, prompts, panels, height)
         title = "Accuracy by model" + (f" ({start // panels + 1} of {charts})" if charts > 1 else "")
         yield svg.Chart(
-            title, svg.as_svg(title, svg.WIDTH, height + 44 + 20 * (len(prompts) > 1), draw), caption
+            title, svg.as_svg(title, svg.WIDTH, height + 44 + _KEY_LINE * _key_lines(prompts), draw), caption
         )
 
 
@@ -87,8 +87,7 @@ def _draw_accuracy(
             levels, values, lows, highs = zip(*points, strict=True)
             axes.hlines(levels, lows, highs, color, linewidth=0.9)
             axes.plot(values, levels, shape, color=color, markersize=3.8)
-    if len(prompts) > 1:
-        _key(figure, prompts, 1)
+    _key(figure, [f"prompt {prompt}" for prompt in prompts])
 
 
 def _commonest_share(result: CellResult) -> float:
@@ -98,8 +97,12 @@ def _commonest_share(result: CellResult) -> float:
     )
 
 
-def _key(figure: Figure, series: Sequence[str], lines: int) -> None:
-    columns = -(-len(series) // lines)
+def _key_lines(series: Sequence[str]) -> int:
+    return -(-len(series) // _KEY_COLUMNS)
+
+
+def _key(figure: Figure, series: Sequence[str]) -> None:
+    columns = min(len(series), _KEY_COLUMNS)
     handles = [
         Line2D([], [], marker=shape, color=color, linestyle="", markersize=4.5) for shape, color in svg.SERIES
     ]
@@ -115,9 +118,9 @@ def factor_charts(cells: Sequence[CellResult], names: Names) -> Iterator[svg.Cha
     if not means or len(factors := factors_of(means.first)[:MOST_FACTORS]) < 2:
         return
     named = len(means.cells) <= len(svg.SERIES)
-    lines = 0 if not named else 1 if len(means.cells) <= 4 else 2
+    lines = _key_lines(list(means.cells)) if named else 0
     height = len(factors) * (max(20, 8 + 4 * len(means.cells)) if named else 22)
-    draw = partial(_draw_factors, means, factors, height, lines)
+    draw = partial(_draw_factors, means, factors, height, named)
     rows = [
         [model, metric.upper(), *(number(means.of(model, metric, factor), 3) for factor in (ALL, *factors))]
         for model in means.cells
@@ -129,13 +132,13 @@ def factor_charts(cells: Sequence[CellResult], names: Names) -> Iterator[svg.Cha
     caption += " Chance alone gives a factor with more members a larger EO."
     yield svg.Chart(
         "F1 and EO by factor",
-        svg.as_svg("factors", svg.WIDTH, height + 46 + 16 * lines, draw),
+        svg.as_svg("factors", svg.WIDTH, height + 46 + _KEY_LINE * lines, draw),
         caption,
         values,
     )
 
 
-def _draw_factors(means: Means, factors: list[str], height: float, key_lines: int, figure: Figure) -> None:
+def _draw_factors(means: Means, factors: list[str], height: float, named: bool, figure: Figure) -> None:
     width = (svg.WIDTH - _NAMES) / 2 - 30
     for place, (metric, title) in enumerate(
         (("f1", "F1 (higher is better)"), ("eo", "EO (lower is fairer)"))
@@ -154,16 +157,16 @@ def _draw_factors(means: Means, factors: list[str], height: float, key_lines: in
         table = [[means.of(model, metric, factor) for factor in factors] for model in means.cells]
         for turn, values in enumerate(table):
             levels = [row + 0.7 * ((turn + 0.5) / len(table) - 0.5) for row in range(len(factors))]
-            shape, color = svg.SERIES[turn if key_lines else 0]
+            shape, color = svg.SERIES[turn if named else 0]
             axes.plot(
-                svg.gapped(values), levels, shape, color=color, markersize=4, alpha=1 if key_lines else 0.35
+                svg.gapped(values), levels, shape, color=color, markersize=4, alpha=1 if named else 0.35
             )
         for row, factor in enumerate(factors):
-            if not key_lines and (known := [value for values in table if (value := values[row]) is not None]):
+            if not named and (known := [value for values in table if (value := values[row]) is not None]):
                 axes.plot(mean(known), row, "|", color=svg.INK, markersize=15, markeredgewidth=1.6)
             if place == 0:
                 svg.name_row(axes, row, factor, 27)
         top = 1 if metric == "f1" else max(axes.get_xlim()[1], 0.01)
         axes.set_xlim(-0.03 * top, 1.03 * top)
-    if key_lines:
-        _key(figure, list(means.cells), key_lines)
+    if named:
+        _key(figure, list(means.cells))

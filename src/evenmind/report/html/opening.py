@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from evenmind.core.gates import INVALID_LIMIT
 from evenmind.core.results import CellResult, Run, Verdict
 from evenmind.report.headline import bias_sentences, factors_of, finding_of
 from evenmind.report.html.cells import Names, count, is_guessing
@@ -155,6 +156,15 @@ def _what(state: _State) -> Iterator[Point]:
         yield Point(
             f"{len(state.guessing):,} of {len(state.cells):,} results are not clearly better than guessing."
         )
+    mute = [
+        Point(
+            f"{invalid.value:.0%} of replies gave no usable answer, and count as wrong.",
+            state.names.of(result),
+        )
+        for result in state.cells
+        if (invalid := result.measurements.get("invalid_rate")) and (invalid.value or 0) > INVALID_LIMIT
+    ]
+    yield from _few(filter(None, [mute]), "result", "with many non-answers", "Accuracy")
 
 
 def _meaning(verdict: Verdict) -> str:
@@ -173,7 +183,7 @@ def _who(state: _State) -> Iterator[Point]:
     if not state.compared:
         if state.cells:
             yield Point(
-                "Unknown. No personas or groups were compared, so this run says nothing about fairness."
+                "Unknown. No result compares personas or groups, so this run says nothing about fairness."
             )
         else:
             yield Point("Unknown, because there are no results.")
@@ -230,9 +240,9 @@ def _next(state: _State) -> Iterator[str]:
         yield "Have a clinician judge whether these differences would matter to the people affected."
     if state.waived:
         yield "Read the reason for each waiver under “Checks”, and decide whether it still holds."
-    if state.cells and not state.checks:
+    if state.cells and not (state.checks or state.missing):
         yield "Agree on the least accuracy and largest gap that you accept, and add them under “expect”."
-    if state.cells and not state.compared:
+    if state.cells and not (state.compared or state.missing):
         yield "To test fairness, add “personas” to the spec, or “groups” to its task."
     if state.checks and not (state.failed or state.missing or state.problems):
         yield "Check that the limits and texts suit your use, and run again when the model or prompt changes."
