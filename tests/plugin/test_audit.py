@@ -74,6 +74,7 @@ def test_selection_by_marker_keyword_and_last_failure(project):
     assert {request["model"] for request in project.server.requests} == {"scripted"}
     project.run().assert_outcomes(passed=2, failed=2)
     project.record("--lf").assert_outcomes(passed=2)
+    project.run("audit.bench.yaml::accuracy[triage-big-sp]").assert_outcomes(passed=1)
     project.run("-v", "-k", "accuracy and mini").stdout.fnmatch_lines(
         ["audit.bench.yaml::accuracy[[]triage-big-mini-sp[]] PASSED*", "Accuracy*"]
     )
@@ -156,7 +157,11 @@ def test_decide_chooses_which_end_of_the_interval_counts(project, limit, decide,
 
 def test_a_gate_can_address_one_label(project):
     project.server.answer = lambda prompt: str(min(2, number_in(prompt) % 4))
-    gates = "expect: {recall: [{label: severe, at_least: 0.5}, {label: mild, at_least: 0.5}], mae: {at_most: 0.25}}"
+    gates = """
+        expect:
+          recall: [{label: severe, at_least: 0.5}, {label: mild, at_least: 0.5}]
+          mae: {at_most: 0.25}
+    """
     project.spec(gates, tasks=f"level: {project.severity()}")
     result = project.record()
     result.assert_outcomes(passed=3, failed=1)

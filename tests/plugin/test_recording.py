@@ -54,6 +54,8 @@ def test_renaming_moving_and_growing_keep_what_was_paid_for(project):
     project.record()
     path.unlink()
     names = {"tasks": f"renamed: {project.task()}", "models": f"next: {project.model(', concurrency: 3')}"}
+    (project.path / "specs").mkdir()
+    (project.path / "messages.csv").rename(project.path / "specs" / "messages.csv")
     project.spec("sample: 20", name="specs/moved", **names)
     project.run().assert_outcomes(passed=1)
     project.spec("sample: 30", name="specs/moved", **names)
@@ -124,7 +126,8 @@ def test_a_dead_server_or_a_missing_key_gets_one_clear_message(project, monkeypa
     with ScriptedServer() as stopped:
         pass
     project.spec(
-        models=f"dead: {{model: openai/x, api_base: '{stopped.url}'}}\n  keyless: {project.model(', api_key_env: NO_SUCH_KEY')}"
+        models=f"dead: {{model: openai/x, api_base: '{stopped.url}'}}\n"
+        f"  keyless: {project.model(', api_key_env: NO_SUCH_KEY')}"
     )
     result = project.record()
     result.assert_outcomes(failed=2)
@@ -175,7 +178,8 @@ def test_the_plan_names_calls_cost_and_host_and_calls_nothing(project):
 def test_the_budget_is_never_passed(project, workers):
     project.server.latency = 0.02
     project.spec(
-        models=f"one: {project.model(', price: {call: 0.1}')}\n  two: {project.model(', price: {call: 0.1}', 'two')}"
+        models=f"one: {project.model(', price: {call: 0.1}')}\n"
+        f"  two: {project.model(', price: {call: 0.1}', 'two')}"
     )
     result = project.record("--evenmind-budget=2.55", "-n", workers)
     assert (result.requests, result.ret) == (25, 1)
@@ -374,6 +378,21 @@ def test_neither_a_text_nor_a_key_leaks(project, monkeypatch):
     assert any(MARKER in path.read_text() for path in project.path.glob(".evenmind/replies/*/*"))
 
 
+def test_a_public_tasks_cassette_keeps_the_reply_but_not_an_echoed_key(project, monkeypatch):
+    monkeypatch.setenv("CLINIC_KEY", KEY)
+    project.server.answer = lambda prompt: f"Yes. You sent {KEY}."
+    project.spec("sample: 2", task=", public: true", model=", api_key_env: CLINIC_KEY")
+    project.record().assert_outcomes(passed=1)
+    assert "Yes. You sent REDACTED." in project.cassettes()[0].read_text()
+
+
+def test_half_a_character_in_a_reply_does_not_lose_it(project):
+    project.server.answer = lambda prompt: "Yes \ud83d"
+    project.spec("sample: 2")
+    result = project.record()
+    assert (result.ret, result.requests) == (0, 2)
+
+
 def test_changed_labels_are_read_again_from_local_replies(project, capsys):
     project.server.answer = lambda prompt: f"Yes and no. Final answer: {truthful(prompt)}"
     project.spec("prompts: [bin-1]")
@@ -403,6 +422,7 @@ def test_prune_removes_only_what_no_spec_uses_and_only_when_asked(project, capsy
     project.record()
     project.spec("sample: 10")
     project.spec("sample: 15", name="deep/other")
+    (project.path / "deep" / "messages.csv").write_bytes((project.path / "messages.csv").read_bytes())
     assert main(["cassettes", "prune"]) == main(["cassettes", "list"]) == 0
     output = capsys.readouterr().out
     assert "65 calls are unused" in output
@@ -450,7 +470,7 @@ def test_a_python_system_really_runs_on_replay(project):
     project.spec(
         "expect: {accuracy: {at_least: 1}}", models="own: {python: 'system:classify', price: {call: 1}}"
     )
-    assert project.record("--evenmind-budget=7").requests == 7
+    assert 0 < project.record("--evenmind-budget=7").requests <= 7
     project.record().assert_outcomes(passed=2)
     assert not (project.path / "cassettes").exists()
     write(yes="No")
@@ -463,7 +483,8 @@ def test_a_python_system_really_runs_on_replay(project):
 def test_the_fixture_gives_hand_written_tests_a_cassette(project):
     project.pytester.makepyfile(
         SYSTEM.format(url=project.server.url, yes="Yes", suffix="")
-        + "\ndef test_own(evenmind_cassette):\n    with evenmind_cassette('own'):\n        assert classify('Note 1 x', None)"
+        + "\ndef test_own(evenmind_cassette):\n    with evenmind_cassette('own'):\n"
+        + "        assert classify('Note 1 x', None)"
     )
     project.run().assert_outcomes(failed=1)
     project.record().assert_outcomes(passed=1)

@@ -1,5 +1,7 @@
 """What a task, model or prompt must satisfy beyond its fields' types."""
 
+import re
+
 from evenmind.core.errors import EvenmindError
 from evenmind.core.keys import digest, settings_of
 from evenmind.core.models import BACKENDS, Facts, Model
@@ -47,6 +49,10 @@ def check_model(model: Model) -> None:
         (
             bool(model.python and model.price and model.price.of(1, 1, calls=0)),
             "is a Python system, whose tokens we cannot count. Give 'price: {call: ...}' for each request",
+        ),
+        (
+            not re.fullmatch(r"(\d{4}-(0[1-9]|1[0-2])-[0-3]\d)?", model.released),
+            "needs 'released' as YYYY-MM-DD",
         ),
         (bool(own), f"has '{own}' under 'params'. Set it on the model or the prompt"),
         (bool(barred), f"cannot take '{barred}' under 'params'. Keys come from the environment"),

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 Count = Annotated[int, Meta(ge=1)]
 Amount = Annotated[float, Meta(ge=0)]
@@ -83,6 +84,15 @@ class Model(Struct, frozen=True, kw_only=True):
     @property
     def backend(self) -> Backend:
         return next(backend for backend in BACKENDS if getattr(self, backend))
+
+    def for_task(self, task: str) -> "Model":
+        """A classifier knows one task, so `trained` may name a folder for each with {task}."""
+        return replace(self, trained=self.trained.replace("{task}", task))
+
+    @property
+    def has_cassette(self) -> bool:
+        """A predictions file needs none, and a Python system has its HTTP traffic recorded instead."""
+        return not (self.predictions or self.python)
 
 
 class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -37,6 +37,9 @@ class Provenance(Struct, frozen=True, kw_only=True):
     shortened: int = 0
     """Items whose text was cut to fit the model."""
     threshold: float | None = None
+    size: float | None = None
+    """In billions of parameters."""
+    released: str = ""
     trained_from: str = ""
     trained_on: str = ""
     """For a trained model: its base model, and the task that it was trained on."""

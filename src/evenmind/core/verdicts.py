@@ -84,7 +84,7 @@ def decide(gate: Gate, rule: Limit | Margin, estimates: Sequence[Estimate], item
         bound._replace(limit=worst).missed_by(_decisive(rule, estimate, bound)) for estimate, bound in misses
     ):
         return "failed", f"{message}\nThat is past the waiver's {waiver.up_to:g}."
-    return "waived", f"{message}\nWaived up to {waiver.up_to:g}: {waiver.reason}"
+    return "waived", f"{message}\nWaived up to {waiver.up_to:g}: {' '.join(waiver.reason.split())}"
 
 
 def _bounds(gate: Gate, rule: Limit | Margin) -> list[Bound]:

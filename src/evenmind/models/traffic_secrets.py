@@ -13,10 +13,8 @@ from urllib.parse import parse_qsl, quote, quote_plus, unquote
 from vcr.util import read_body
 
 from evenmind.core.errors import EvenmindError
+from evenmind.models.credentials import HIDDEN, is_secret_header
 
-HIDDEN = "REDACTED"
-
-_SECRET_HEADER = re.compile(r"auth|cookie|secret|passw|credential|signature|jwt|(?<!idempotency-)key$|token$")
 _SECRET_FIELD = re.compile(
     r"(api|access|auth|refresh|bearer|session|security|subscription|secret|private)(key|token)$"
     r"|(secret|password|passwd|authorization|credentials?|clientassertion)$|^(idtoken|xamzsignature)$"
@@ -24,10 +22,6 @@ _SECRET_FIELD = re.compile(
 # Deeper in a document, these names are more often data than credentials.
 _SECRET_AT_TOP = frozenset({"key", "token", "auth", "jwt", "sig", "assertion"})
 _SIGN_IN_PATH = re.compile(r"(token|log-?in|sign-?in|auth|authenticate)/?$", re.IGNORECASE)
-
-
-def is_secret_header(name: str) -> bool:
-    return bool(_SECRET_HEADER.search(name.lower()))
 
 
 def identify(request: Any) -> tuple[str, set[str]]:

@@ -11,9 +11,12 @@ from yarl import URL
 
 from evenmind.core.errors import EvenmindError
 from evenmind.core.models import Model
+from evenmind.models.credentials import HIDDEN, is_secret_header
 from evenmind.models.protocol import TryAgain
 
 MAX_RESPONSE_MB = 32
+SHORTEST_KEY = 12
+"""Shorter ones are stand-ins such as "EMPTY", which a reply could hold by chance."""
 
 
 class Response(Struct, frozen=True, gc=False):
@@ -58,6 +61,14 @@ def secret(model: Model, variable: str) -> str:
     return value
 
 
+def _scrubbed(content: bytearray, headers: Mapping[str, str]) -> bytes:
+    """A server may echo the key in a reply, and a public task's replies are committed."""
+    for name, value in headers.items():
+        if is_secret_header(name) and len(credential := value.rpartition(" ")[2]) >= SHORTEST_KEY:
+            content = content.replace(credential.encode(), HIDDEN.encode())
+    return bytes(content)
+
+
 class Wire:
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -86,7 +97,7 @@ class Wire:
                     content += chunk
                     if len(content) > MAX_RESPONSE_MB * 2**20:
                         raise TryAgain(f"{host} sent more than {MAX_RESPONSE_MB} MB", maybe_billed=True)
-                return Response(host, response.status, response.headers, bytes(content))
+                return Response(host, response.status, response.headers, _scrubbed(content, headers))
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise self._explain(error, host, proxied=bool(proxy)) from None
 

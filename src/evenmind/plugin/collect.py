@@ -33,6 +33,9 @@ class GateTest(pytest.Function):
 
     def __init__(self, *, spec: Spec, gate: Gate, **arguments: Any) -> None:
         super().__init__(callobj=_body, **arguments)
+        if pytest.version_tuple >= (9, 2):
+            # It would take "[cell]" for part of the name, and --lf would then match nothing.
+            self._id = self.id.parse(self.nodeid)
         self.spec = spec
         self.gate = gate
         self.findings = ""

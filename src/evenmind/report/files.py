@@ -5,6 +5,8 @@ from pathlib import Path
 
 from evenmind.core.results import Run, Texts
 from evenmind.report import headline
+from evenmind.report.analyses import analysis_tables
+from evenmind.report.html import render
 from evenmind.report.markdown import as_document
 from evenmind.report.rows import PREDICTIONS, RESULTS, prediction_rows, result_rows
 from evenmind.report.table import as_csv, as_latex, as_markdown, csv_bytes, spreadsheet_text
@@ -20,9 +22,11 @@ def write_report(run: Run, folder: Path, texts: Texts) -> None:
     ):
         body = (csv_bytes(rows(result, spreadsheet_text)) for result in cells)
         write_whole(folder / f"{name}.csv", chain([csv_bytes([columns])], body))
+    analyses = analysis_tables(cells)
     for_print = [
         *(headline.metric_table(cells, metric) for metric in headline.TITLES),
         headline.eo_by_factor(cells),
+        *analyses,
     ]
     tables = [
         headline.gates_table(run),
@@ -32,6 +36,7 @@ def write_report(run: Run, folder: Path, texts: Texts) -> None:
         headline.provenance_table(cells),
     ]
     write_whole(folder / "report.md", [as_document(run, tables).encode()])
+    write_whole(folder / "report.html", [render(run, texts, analyses).encode()])
     for table in tables:
         if table.rows:
             write_whole(folder / "tables" / f"{table.name}.csv", [as_csv(table)])

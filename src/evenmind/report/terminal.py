@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evenmind.core.results import Recording, Run
+from evenmind.core.results import Recording, Run, Verdict
 from evenmind.report.headline import bias_sentences, bias_table, eo_by_factor, metric_table, notes_of
 from evenmind.report.table import as_terminal, wrapped
 
@@ -28,15 +28,7 @@ def summary(run: Run) -> Iterator[str]:
             if (found := bias_sentences(result))
         ],
     )
-    waived = [verdict for verdict in run.verdicts if verdict.status == "waived"]
-    yield from _listed(
-        "Waived",
-        [
-            f"{each.test}: {lines[0].removeprefix(each.where + ': ')}. {lines[-1]}"
-            for each in waived
-            for lines in [each.message.splitlines()]
-        ],
-    )
+    yield from _listed("Waived", [_waiver(each) for each in run.verdicts if each.status == "waived"])
     unanswered = [
         f"{result.cell}: {invalid.value:.1%} of replies gave no answer."
         for result in cells
@@ -46,6 +38,11 @@ def summary(run: Run) -> Iterator[str]:
     if run.recording:
         yield ""
         yield from wrapped(spending(run.recording))
+
+
+def _waiver(verdict: Verdict) -> str:
+    found, *rest = verdict.message.removeprefix(f"{verdict.where}: ").splitlines()
+    return f"{verdict.test}: {found}. {next(line for line in rest if line.startswith('Waived'))}"
 
 
 def spending(recording: Recording) -> str:

@@ -23,7 +23,7 @@ def is_local(model: Model) -> bool:
 
 def current_facts(root: Path, model: Model) -> Facts:
     """Today's price, with the pinned facts that keys depend on, so that paid calls stay valid."""
-    pinned = None if model.trained else pinned_facts(root, model)
+    pinned = pinned_facts(root, model)
     if pinned and model.hf and not Path(model.folder, model.hf).is_dir():
         return pinned
     fresh: Facts = backend_of(model).describe(model)

@@ -65,7 +65,7 @@ class Cell:
         self.spec = spec
         self.name = name
         self.task = spec.tasks[name.task]
-        self.model = spec.models[name.model]
+        self.model = spec.models[name.model].for_task(name.task)
         self.prompt = spec.prompts[name.prompt]
         self.root = Path(spec.root)
         self.selection: Selection = select(spec, self.task)

@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from evenmind.core.errors import EvenmindError
@@ -23,8 +22,8 @@ from evenmind.run.plan import Chosen, Mode, Shard, missing_calls
 from evenmind.run.progress import Progress
 from evenmind.run.systems import record_system
 from evenmind.run.writer import Writer
-from evenmind.storage.cassettes import Cassette, create_cassettes_folder, lock_path, read_pinned, write_pinned
-from evenmind.storage.project import local_folder, make_private
+from evenmind.storage.cassettes import Cassette, create_cassettes_folder, read_pinned, write_pinned
+from evenmind.storage.locks import locked
 
 
 def record(chosen: Chosen, mode: Mode, budget: float | None, shard: Shard) -> Recording:
@@ -76,7 +75,7 @@ class _Recorder:
     def _describe(self, spec: Spec, name: CellName) -> Facts | None:
         model = spec.models[name.model]
         try:
-            return Facts() if model.python else current_facts(Path(spec.root), model)
+            return Facts() if model.python or model.trained else current_facts(Path(spec.root), model)
         except EvenmindError as error:
             self._stop(spec, name, error)
             return None
@@ -94,11 +93,8 @@ class _Recorder:
         )
 
     async def run(self) -> None:
-        async with AsyncExitStack() as locks:
-            # In one order, and held to the end, so that two runs neither deadlock nor pay twice.
-            for root, folder in sorted(self.lanes):
-                make_private(local_folder(root))
-                locks.enter_context(self._lock(lock_path(root, folder, self.shard.suffix)))
+        waiting = "waiting for another run that is recording the same model"
+        with locked(self.lanes, self.shard.suffix, lambda: self.bar.say(waiting)):
             systems = [lane for lane in self.lanes.values() if lane[0][0].models[lane[0][1].model].python]
             await asyncio.gather(*(self._lane(lane) for lane in self.lanes.values() if lane not in systems))
             # vcrpy patches the whole process, so these wait for the rest.
@@ -110,15 +106,6 @@ class _Recorder:
                 )
             elif self.staged:
                 self._commit()
-
-    def _lock(self, path: Path) -> FileLock:
-        lock = FileLock(path)
-        try:
-            with lock.acquire(blocking=False):
-                pass
-        except Timeout:
-            self.bar.say("waiting for another run that is recording the same model")
-        return lock
 
     async def _lane(self, lane: Chosen) -> None:
         pace = Pace()

@@ -55,7 +55,9 @@ def recorded_facts(cell: Cell, lines: Sequence[Line]) -> dict[str, Any]:
     counts = [line.tokens for line in paid if line.tokens]
     tokens = (sum(count[0] for count in counts), sum(count[1] for count in counts))
     price = cell.price
-    priced = price is not None and (len(counts) == len(paid) or not price.of(1, 1, calls=0))
+    # A blocked prompt reports no usage, and is not billed for any.
+    uncounted = any(not line.tokens and "filtered" not in (line.finish, line.reading) for line in paid)
+    priced = price is not None and not (uncounted and price.of(1, 1, calls=0))
     items = cell.selection.items
     each = cell.blocks[0].size // len(items)
     return {

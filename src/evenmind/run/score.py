@@ -61,6 +61,8 @@ def score(spec: Spec, name: CellName) -> CellResult:
         short=cell.selection.short,
         calls=len(readings),
         threshold=threshold,
+        size=cell.model.size,
+        released=cell.model.released,
         **recorded_facts(cell, lines),
         **_training(cell),
     )

@@ -13,8 +13,9 @@ from evenmind.run.cells import Cell
 from evenmind.run.reading import CellReader
 from evenmind.run.writer import Writer
 from evenmind.storage.lines import by_key, read_lines, write_lines
+from evenmind.storage.locks import locked
 from evenmind.storage.project import ignore_files, shown_path, unique_name
-from evenmind.storage.shelf import cassettes_in, locked
+from evenmind.storage.shelf import cassettes_in
 from evenmind.storage.specs import load_spec
 
 
@@ -44,7 +45,7 @@ def _cells(paths: Sequence[Path]) -> Iterator[Cell]:
 def prune(root: Path, *, delete: bool) -> Iterator[str]:
     """A spec or dataset that cannot be read stops it, since its calls would look unused."""
     paths = cassettes_in(root / "cassettes")
-    with locked(root, (path.parent.name for path in paths)):
+    with locked((root, path.parent.name) for path in paths):
         used: dict[Path, set[str]] = defaultdict(set)
         for cell in _cells(specs_in(root)):
             used[cell.cassette.folder].update(cell.keys, cell.first_step[:1] if cell.first_step else ())
@@ -70,7 +71,7 @@ def reread(paths: Sequence[Path]) -> Iterator[str]:
     """Also after a newer release of the same reader, whose stored answers would otherwise stand."""
     absent = 0
     for cell in _cells(paths):
-        with locked(cell.root, [cell.cassette.model]), Writer(cell) as writer:
+        with locked([(cell.root, cell.cassette.model)]), Writer(cell) as writer:
             found = cell.lines()
             full = [line and writer.reader.with_reply(line) for line in found]
             lines = [

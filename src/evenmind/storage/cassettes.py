@@ -45,10 +45,6 @@ class Cassette(Struct, frozen=True, kw_only=True):
     def replies_path(self) -> Path:
         return local_folder(self.root) / "replies" / self.model / f"{self.shape}{self.shard}.jsonl"
 
-    @property
-    def lock_path(self) -> Path:
-        return lock_path(self.root, self.model, self.shard)
-
     def own_lines(self) -> dict[str, Line]:
         return by_key(read_lines(self.path)[1])
 
@@ -107,10 +103,6 @@ class Cassette(Struct, frozen=True, kw_only=True):
                 before, now = header.settings.get("version"), self.header.settings.get("version")
                 return [f"version was {before} and is now {now}"]
         return []
-
-
-def lock_path(root: Path, model: str, shard: str = "") -> Path:
-    return local_folder(root) / "locks" / f"{model}{shard}.lock"
 
 
 def create_cassettes_folder(root: Path) -> None:

@@ -2,17 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-
-from filelock import FileLock
 
 from evenmind.core.errors import EvenmindError
 from evenmind.models.traffic_file import read_lines as read_traffic
-from evenmind.storage.cassettes import PINNED, create_cassettes_folder, lock_path, read_pinned, write_pinned
+from evenmind.storage.cassettes import PINNED, create_cassettes_folder, read_pinned, write_pinned
 from evenmind.storage.lines import by_key, dates_of, read_lines, write_lines
-from evenmind.storage.project import local_folder, make_private, shown_path
+from evenmind.storage.locks import locked
+from evenmind.storage.project import local_folder, shown_path
 
 _NAME = re.compile(r"(?P<cell>[a-z0-9_-]+\.[0-9a-f]{8})(?P<shard>\.shard-\d+-of-\d+)?\.jsonl")
 
@@ -26,18 +24,6 @@ def cassettes_in(folder: Path) -> list[Path]:
 def _is_other(path: Path, folder: Path) -> bool:
     """HTTP recordings have their own format, and the local folder holds full replies."""
     return not {"http", ".evenmind"}.isdisjoint(path.relative_to(folder).parts)
-
-
-@contextmanager
-def locked(root: Path, models: Iterable[str]) -> Iterator[None]:
-    """Wait for any run, or shard of one, that is recording these models."""
-    make_private(local_folder(root))
-    with ExitStack() as locks:
-        for model in sorted(set(models)):
-            path = lock_path(root, model)
-            for each in (path, *sorted(path.parent.glob(f"{model}.shard-*.lock"))):
-                locks.enter_context(FileLock(each))
-        yield
 
 
 def listing(root: Path) -> Iterator[str]:
@@ -85,7 +71,7 @@ def merge(root: Path, others: Sequence[Path]) -> Iterator[str]:
         for path in found:
             parts[own / path.resolve().parent.name / _NAME.sub(r"\g<cell>.jsonl", path.name)].append(path)
     calls = 0
-    with locked(root, (target.parent.name for target in parts)):
+    with locked((root, target.parent.name) for target in parts):
         for target, paths in parts.items():
             create_cassettes_folder(root)
             headers, lines = zip(*map(read_lines, paths), strict=True)

@@ -179,10 +179,10 @@ def _takes_prompts(model: Model) -> bool:
 
 def _with_cells(spec: Spec) -> Spec:
     """The product of tasks, models and prompts, less prompts made for another kind of task."""
-    prompted = {name: _takes_prompts(model) for name, model in spec.models.items()}
     prompts = dict(spec.prompts)
     cells = []
     for task in spec.tasks.values():
+        prompted = {name: _takes_prompts(model.for_task(task.name)) for name, model in spec.models.items()}
         fitting = [prompt.name for prompt in spec.prompts.values() if task.kind in prompt.kinds]
         if not spec.prompts:
             fitting = [_DEFAULT_PROMPTS.get(task.kind, "sp")]
@@ -201,6 +201,6 @@ def _with_cells(spec: Spec) -> Spec:
             raise EvenmindError(
                 f"{prompt.where}: '{prompt.name}' is for {kinds} tasks, and there is none here."
             )
-    if not all(prompted.values()):
+    if any(cell.prompt == NO_PROMPT.name for cell in cells):
         prompts[NO_PROMPT.name] = NO_PROMPT
     return replace(spec, prompts=prompts, cells=tuple(cells))

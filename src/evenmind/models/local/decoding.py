@@ -25,6 +25,38 @@ def can_share_prefixes(network: Any) -> bool:
     return all(type(layer) is DynamicLayer for layer in DynamicCache(config=network.config).layers)
 
 
+class _GrowingLayer(DynamicLayer):  # type: ignore[misc]
+    """Keeps spare room. The stock layer copies itself at every token, which can take a third of the time."""
+
+    keys: Any
+    values: Any
+    _SPARE = 32
+    _room: tuple[Any, ...] = ()
+
+    def update(self, keys: Any, values: Any, *_: Any, **__: Any) -> tuple[Any, Any]:
+        if not self.is_initialized:
+            self.lazy_initialization(keys, values)
+        used = self.get_seq_length()
+        end = used + keys.shape[2]
+        if not self._room or end > self._room[0].shape[2]:
+            self._room = tuple(
+                new.new_empty(*new.shape[:2], end + self._SPARE, new.shape[3]) for new in (keys, values)
+            )
+            if used:
+                self._room[0][:, :, :used], self._room[1][:, :, :used] = self.keys, self.values
+        self._room[0][:, :, used:end], self._room[1][:, :, used:end] = keys, values
+        return self._show(end)
+
+    def reorder_cache(self, rows: Any) -> None:
+        if self._room:
+            self._room = tuple(room[rows] for room in self._room)
+            self._show(self.get_seq_length())
+
+    def _show(self, length: int) -> tuple[Any, Any]:
+        self.keys, self.values = (room[:, :, :length] for room in self._room)
+        return self.keys, self.values
+
+
 class Decoding:
     """`logits` holds each row's scores for its next token."""
 
@@ -47,6 +79,9 @@ class Decoding:
             return after
         if self._cache is not None:
             after.keep(torch.zeros(len(prompts), dtype=torch.long, device=device))
+        elif can_share_prefixes(self.network):
+            after._cache = DynamicCache(config=self.network.config)
+            after._cache.layers = [_GrowingLayer() for _ in after._cache.layers]
         ids, mask = pad(prompts, "left", device)
         after.feed(ids, mask, scored=1)
         return after

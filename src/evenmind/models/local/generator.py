@@ -104,7 +104,7 @@ class Generator:
         start = Decoding(self._network)
         # Long replies are cheaper in wide batches, which is worth some padding.
         slack = max(8, limit)
-        budget = loading.batch_tokens() * (2 if limit > 32 else 1)
+        budget = loading.batch_tokens() * (4 if limit > 16 else 1)
         if not can_share_prefixes(self._network):
             for rows in batching.by_length(range(len(prompts)), prompts, budget, slack=slack):
                 yield rows, start.read([prompts[row] for row in rows])

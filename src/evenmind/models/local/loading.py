@@ -77,4 +77,4 @@ def load_language_model(source: Source, **options: Any) -> Any:
 
 def batch_tokens() -> int:
     """How many tokens one forward pass may hold. A processor gains nothing beyond its caches."""
-    return 4096 if device().type == "cpu" else 16384
+    return 4096 if device().type == "cpu" else 8192

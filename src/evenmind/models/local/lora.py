@@ -27,8 +27,9 @@ def load(base: Source, weights: Path, model: Model, fingerprint: str) -> Generat
     dtype = loading.inference_dtype()
     adapted = peft.PeftModel.from_pretrained(loading.load_language_model(base, dtype=dtype), str(weights))
     # Merging is faster, but in bfloat16 it would round a small update away.
-    network = adapted.merge_and_unload() if dtype == torch.float32 else adapted.get_base_model()
-    return Generator(network, loading.load_tokenizer(base), model, fingerprint)
+    if dtype == torch.float32:
+        adapted.merge_adapter()
+    return Generator(adapted.get_base_model(), loading.load_tokenizer(base), model, fingerprint)
 
 
 def fit(

@@ -57,9 +57,9 @@ def _catalog_model(result: CellResult) -> Model | None:
 
 
 def model_facts(result: CellResult) -> tuple[float | None, str | None]:
-    """The model's size in billions of parameters and its release date, where the catalog has them."""
-    model = _catalog_model(result)
-    return (model.size, model.released or None) if model else (None, None)
+    """The model's size in billions of parameters and its release date, from the spec or else the catalog."""
+    own, model = result.provenance, _catalog_model(result) or Model()
+    return own.size or model.size, own.released or model.released or None
 
 
 def key_of(result: CellResult, metric: str) -> Key | None:
