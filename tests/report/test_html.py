@@ -65,8 +65,10 @@ def test_near_misses_and_near_passes_are_called_unsure(fair):
     missed = opened([fair], [gated(fair, "f1", at_least=value + 0.01)])[2]
     assert "could be chance" in missed["How sure we are"]
     assert "test more texts" in missed["What to do next"]
-    assert "not surely" in opened([fair], [gated(fair, "f1", at_least=value - 0.01)])[2]["How sure we are"]
-    assert "not surely" not in opened([fair], [gated(fair, "f1", at_least=0.1)])[2]["How sure we are"]
+    assert (
+        "little to spare" in opened([fair], [gated(fair, "f1", at_least=value - 0.01)])[2]["How sure we are"]
+    )
+    assert "little to spare" not in opened([fair], [gated(fair, "f1", at_least=0.1)])[2]["How sure we are"]
 
 
 def test_green_needs_a_complete_run_whose_checks_all_passed(fair, biased):

@@ -241,7 +241,9 @@ def non_answers_table(cells: Sequence[CellResult]) -> Table:
             most = max(rates, key=lambda rate: rate.invalid_rate)
             least = min(rate.invalid_rate for rate in rates if rate.factor == most.factor)
             shares = (f"{share:.1%}" for share in (most.invalid_rate, most.refusal_rate, least))
-            rows.append([*heading, f"{most.persona} ({most.factor})", *shares])
+            ties = sum(rate.invalid_rate == most.invalid_rate for rate in rates) - 1
+            who = f"{most.persona} ({most.factor})" + (f", tied with {ties} more" if ties else "")
+            rows.append([*heading, who, *shares])
     columns = ["task", "model", "prompt", "most often for", "non-answers", "refused", "lowest in the factor"]
     return Table(name="non-answers", title="Non-answers by persona", columns=columns, rows=rows, headings=4)
 

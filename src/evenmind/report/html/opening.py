@@ -104,13 +104,16 @@ def _headline(state: _State) -> tuple[Tone, str]:
         return "incomplete", "This run is incomplete" + (f", and {failures}." if state.failed else ".")
     if state.failed:
         return "failed", f"{failures}."
+    if state.biased and not state.checks:
+        return "unjudged", "No check was run, but some groups are treated differently."
     if not state.checks:
         return (
             "unjudged",
             "Measured, but not judged: no check was run." if state.cells else "Nothing was measured.",
         )
     if state.waived:
-        return "caution", f"No check failed, but {count(len(state.waived), 'known shortfall')} had a waiver."
+        limits = "a limit was" if len(state.waived) == 1 else f"{len(state.waived):,} limits were"
+        return "caution", f"No check failed, but {limits} missed and waived."
     passed = "The one check passed" if len(state.checks) == 1 else f"All {len(state.checks):,} checks passed"
     if state.biased:
         return "caution", f"{passed}, but some groups are treated differently."
@@ -129,7 +132,7 @@ def _few(groups: Iterable[list[Point]], noun: str, likeness: str, section: str) 
 def _verdicts(verdicts: Sequence[Verdict], noun: str, state: _State, meaning: str = "") -> Iterator[Point]:
     groups: dict[str, list[Point]] = {}
     for verdict in verdicts:
-        text = (meaning or _meaning(verdict)) + (", under a waiver." if verdict.status == "waived" else ".")
+        text = f"{meaning or _meaning(verdict)}.{' This was waived.' if verdict.status == 'waived' else ''}"
         detail = finding_of(verdict).partition("\n")[0]
         groups.setdefault(text, []).append(Point(text, state.names.of(verdict), detail))
     return _few(groups.values(), noun, "of this kind", "Checks")
@@ -217,7 +220,7 @@ def _how_sure(state: _State) -> Iterator[str]:
         yield f"{count(unsure, 'failure')} could be chance: other texts of the same kind might pass."
     passed = [verdict for verdict in state.checks if verdict.status == "passed"]
     if close := state.saying(passed, "reaches past the limit", "The miss could be chance"):
-        yield f"{count(close, 'check')} passed, but not surely: other texts of the same kind might fail."
+        yield f"{count(close, 'check')} passed with little to spare: other texts of the same kind might fail."
     if state.biased:
         yield (
             "Chance alone would show a bias like these in at most 1 result in 20"
