@@ -19,7 +19,7 @@ def smaller_population(monkeypatch):
     ids=[*KINDS, "groups"],
 )
 def test_a_fair_model_is_seldom_accused_and_intervals_hold_the_truth(world):
-    figures = study(world, runs=80)
+    figures = study(world, runs=240 if world.groups else 80)
     assert figures["alarm"] <= 0.12
     assert all(
         figures[metric] >= 0.88 for metric in ("accuracy", "f1", "mae", "eo", "eo_gap") if metric in figures
