@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from evenmind.core.prompts import NO_PROMPT
 from evenmind.core.results import CellResult, Run, Verdict
 from evenmind.report.headline import task_names
 
@@ -19,7 +20,8 @@ class Names:
         return self._tasks.get((subject.spec, subject.cell.task), subject.cell.task)
 
     def of(self, subject: CellResult | Verdict) -> str:
-        return f"{subject.cell.model} on {self.task(subject)}, prompt {subject.cell.prompt}"
+        prompt = "" if subject.cell.prompt == NO_PROMPT.name else f", prompt {subject.cell.prompt}"
+        return f"{subject.cell.model} on {self.task(subject)}{prompt}"
 
 
 def is_guessing(result: CellResult) -> bool:
