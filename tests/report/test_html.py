@@ -79,6 +79,7 @@ def test_green_needs_a_complete_run_whose_checks_all_passed(fair, biased):
     assert opened([fair], [passed, missing])[0] == "incomplete"
     assert opened([fair], [passed, replace(missing, kind="expect")])[0] == "incomplete"
     assert opened([fair], [passed], Recording(problems=("The budget is spent.",)))[0] == "incomplete"
+    assert opened([fair], [passed, replace(missing, cell=fair.cell)])[0] == "incomplete"
     assert opened([], [missing])[0] == "incomplete"
     assert opened([fair], [passed, verdict_of(fair.cell, "drift", "failed")])[0] == "failed"
     assert opened([fair], [passed, waived])[0] == "caution"

@@ -70,9 +70,14 @@ class _State:
         self.cells, self.names = cells, names
         scored = {(result.spec, result.cell) for result in cells}
         failed = [verdict for verdict in run.verdicts if verdict.status == "failed"]
-        lacking = [each for each in failed if each.kind != "drift" and (each.spec, each.cell) not in scored]
-        self.missing = list({(each.spec, each.cell): each for each in reversed(lacking)}.values())[::-1]
-        self.failed = [each for each in failed if each.kind == "drift" or (each.spec, each.cell) in scored]
+
+        def is_missing(verdict: Verdict) -> bool:
+            unscored = (verdict.spec, verdict.cell) not in scored
+            return verdict.kind == "recorded" or (unscored and verdict.kind != "drift")
+
+        first_missing = {(each.spec, each.cell): each for each in reversed(failed) if is_missing(each)}
+        self.missing = list(first_missing.values())[::-1]
+        self.failed = [verdict for verdict in failed if not is_missing(verdict)]
         self.problems = run.recording.problems if run.recording else ()
         self.checks = [verdict for verdict in run.verdicts if is_check(verdict)]
         self.waived = [verdict for verdict in self.checks if verdict.status == "waived"]
