@@ -207,6 +207,25 @@ def test_real_groups_and_predictions_made_elsewhere(project):
     assert MARKER not in said(result)
 
 
+def test_a_gate_covers_both_a_persona_factor_and_a_column_of_its_name(project):
+    project.server.answer = lambda prompt: "Yes" if number_in(prompt) % 8 == 0 else truthful(prompt)
+    gate = "personas: {sex: [a woman, a man]}\nexpect: {eo_gap: {at_most: 0.1, across: [sex]}}"
+    project.spec(gate, task=", groups: [sex]")
+    assert "eo_gap across sex (data) is 0.50" in said(project.record())
+
+
+def test_a_report_never_hides_a_broken_spec_or_a_test_that_did_not_run(project):
+    project.spec("expect: {f1: {at_least: 0.5}}")
+    project.record("--evenmind-report=out")
+    assert "0 failed, 0 waived, 2 passed" in (project.path / "out" / "report.md").read_text()
+    project.spec("sampel: 3", name="broken")
+    project.run("--evenmind-report=out")
+    report = (project.path / "out" / "report.md").read_text()
+    assert "3 failed, 0 waived, 0 passed" in report
+    assert "broken.bench.yaml:5: unknown key" in report
+    assert "incomplete" in (project.path / "out" / "report.html").read_text()
+
+
 def test_the_terminal_stays_narrow_and_short(project):
     rows = "".join(f"n{n:03},{sex},Yes\n" for n in range(40) for sex in ("male", "female"))
     (project.path / "made.csv").write_text(f"item,persona,prediction\n{rows}")

@@ -110,6 +110,14 @@ def test_rates_and_concurrency_are_obeyed(project, limit):
     assert times[-1] - started >= 1.1
 
 
+def test_different_models_record_side_by_side(project):
+    project.server.latency = 0.2
+    models = [f"{name}: {project.model(', concurrency: 1', name)}" for name in ("one", "two")]
+    project.spec("sample: 4", models="\n  ".join(models))
+    project.record().assert_outcomes(passed=2)
+    assert project.server.peak == 2
+
+
 def test_a_bad_key_stops_that_model_at_once_and_no_other(project):
     project.server.answer = lambda prompt: (
         Status(401) if project.server.requests[-1]["model"] == "bad" else truthful(prompt)

@@ -120,6 +120,7 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (HEAD + "expect: {f1: {at_least: nan}}", "must be a number"),
         (HEAD + "expect: {f1: {at_least: 0.5, models: [n]}}", "this spec has no model 'n'"),
         (HEAD + "expect: {acuracy: {at_least: 0.5}}", "Did you mean 'accuracy'?"),
+        (WITH_PERSONAS + "expect: {bias_p: {at_least: 1e-4}}", "must be 0.001 or more"),
         (WITH_PERSONAS + "expect: {eo_gap: {at_most: 10}}", "is a fraction"),
         (
             WITH_PERSONAS + "expect: {eo_gap: {at_most: 0.1, across: [race]}}",

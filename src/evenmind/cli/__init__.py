@@ -8,7 +8,7 @@ from evenmind.cli import cassettes, catalog, init, research
 from evenmind.core.errors import EvenmindError
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="evenmind",
         description="Audit a language model on mental-health text. To run the specs, see `pytest --help`.",
@@ -16,7 +16,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (init, catalog, research, cassettes):
         module.register(commands)
-    options = parser.parse_args(arguments)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = build_parser().parse_args(arguments)
     try:
         options.run(options)
     except EvenmindError as error:

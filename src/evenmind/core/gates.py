@@ -187,6 +187,9 @@ def _fit(spec: Spec, gate: Gate, metric: Metric, rule: Rule) -> Gate | str:
         return "it needs a model with 'probabilities: true'."
     available = (*spec.factors, *(() if metric.needs_personas else task.groups))
     factors = tuple(factor for factor in rule.across or ("all",) if factor in ("all", *available))
+    if not metric.needs_personas:
+        # A column named like a persona factor is measured under this name, and gated with it.
+        factors += tuple(f"{name} (data)" for name in factors if name in spec.factors and name in task.groups)
     if metric.fairness and not (available and factors):
         return (
             "it needs 'personas'." if metric.needs_personas else "it needs 'personas', or 'groups' on a task."
@@ -226,6 +229,10 @@ def _check_rule(kind: GateKind, metric: Metric, rule: Limit | Margin) -> None:
         (rule.across and not metric.fairness, "is not a fairness metric, so it takes no 'across'"),
         (rule.label and not metric.per_label, "takes no 'label'. For one label, gate 'recall'"),
         (kind != "expect" and unpaired, f"cannot be gated under '{kind}'"),
+        (
+            metric.name == "bias_p" and any(0 < bound < 0.001 for bound in given),
+            "comes from 1,000 shuffles, so its limit must be 0.001 or more",
+        ),
         (metric.name == "bias_p" and rule.decide != "estimate", "has no interval, so it takes no 'decide'"),
         (
             pointless,

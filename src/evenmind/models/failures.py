@@ -54,6 +54,8 @@ LENGTH_WORDS = re.compile(
     re.I,
 )
 TEMPERATURE_ADVICE = "Set `temperature: null` on the model, to leave it to the provider."
+_HALF_CHARACTER = re.compile(rb"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))", re.IGNORECASE)
+"""A token limit can cut an emoji in two. Strict JSON would reject the reply, which was paid for."""
 
 
 class Filtered(Exception):
@@ -62,7 +64,9 @@ class Filtered(Exception):
 
 def decoded(response: Response) -> Any:
     try:
-        return msgspec.json.decode(response.body)
+        return msgspec.json.decode(
+            _HALF_CHARACTER.sub(lambda found: b"" if found[1] else found[0], response.body)
+        )
     except (ValueError, RecursionError):
         return None
 

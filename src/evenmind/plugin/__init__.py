@@ -1,14 +1,17 @@
-"""The pytest plugin. It loads in every project, so it imports the rest only when it meets a spec."""
+"""The pytest plugin. It loads in every project, so it imports the rest only when it meets a spec.
+
+PYTEST_DONT_REWRITE
+"""
 
 import os
+import sys
 from collections.abc import Callable, Generator
 from contextlib import AbstractContextManager
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
-
-from evenmind.plugin.options import add_options, check_options
 
 if TYPE_CHECKING:
     from evenmind.plugin.session import Session
@@ -18,7 +21,20 @@ EXCHANGE = pytest.StashKey[str]()
 """Names the temporary folder in which xdist's processes pass each other files."""
 
 
+class _PlainImports:
+    """pytest would parse and rewrite each of our modules, as a plugin's, which takes longer than a replay."""
+
+    @staticmethod
+    def find_spec(name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith("evenmind.") else None
+
+
+sys.meta_path.insert(0, _PlainImports)
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
+    from evenmind.plugin.options import add_options
+
     add_options(parser)
 
 
@@ -31,6 +47,8 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, Any, Any]:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    from evenmind.plugin.options import check_options
+
     config.addinivalue_line(
         "markers", "cell(task, model, prompt): an Evenmind test's cell, for selecting with -m"
     )

@@ -10,6 +10,8 @@ from evenmind.core.errors import EvenmindError
 from evenmind.core.gates import Gate, gates_of
 from evenmind.core.spec import Spec
 from evenmind.plugin import session_of
+from evenmind.run.judge import not_read
+from evenmind.storage.project import shown_path
 from evenmind.storage.specs import load_spec
 
 
@@ -19,6 +21,7 @@ class SpecFile(pytest.File):
             spec = load_spec(self.path)
             gates = gates_of(spec, drift=self.config.option.evenmind_record == "check")
         except EvenmindError as error:
+            session_of(self.config).broken[self.nodeid] = not_read(shown_path(self.path), error)
             raise self.CollectError(str(error)) from None
         for gate in gates:
             yield GateTest.from_parent(self, name=gate.test, spec=spec, gate=gate)

@@ -16,7 +16,7 @@ from evenmind.plugin import EXCHANGE
 from evenmind.plugin.collect import GateTest
 from evenmind.plugin.exchange import Exchange
 from evenmind.plugin.summary import conclude, show_plan, show_shard
-from evenmind.run.judge import Judge
+from evenmind.run.judge import Judge, not_run
 from evenmind.run.score import score
 from evenmind.storage.specs import load_spec
 
@@ -24,7 +24,8 @@ from evenmind.storage.specs import load_spec
 class _Selection(Struct):
     cells: list[tuple[str, CellName]]
     """By the spec's path."""
-    tests: list[str]
+    tests: dict[str, Verdict]
+    """By node id, the verdict that stands unless the test runs: what never ran must not look fine."""
     broken: bool
 
 
@@ -42,6 +43,7 @@ class Session:
         self.selection: _Selection | None = None
         self.recording: Recording | None = None
         self.specs: dict[str, Spec] = {}
+        self.broken: dict[str, Verdict] = {}
         self.summary: list[str] = []
         self.problems: list[str] = []
         self._scored: dict[tuple[str, CellName], CellResult | str] = {}
@@ -58,9 +60,8 @@ class Session:
         cells = [
             (test.spec.path, cell) for test in tests for cell in (test.gate.cell, test.gate.against) if cell
         ]
-        self.selection = _Selection(
-            list(dict.fromkeys(cells)), [test.nodeid for test in tests], session.testsfailed > 0
-        )
+        unrun = {test.nodeid: not_run(test.spec, test.gate) for test in tests}
+        self.selection = _Selection(list(dict.fromkeys(cells)), self.broken | unrun, session.testsfailed > 0)
         if self.is_worker:
             self.exchange.put("selection", to_json(self.selection))
 
@@ -175,7 +176,8 @@ class Session:
         if self.is_worker:
             return
         self.exchange.remove()
-        if self._verdicts and self.selection:
+        judging = not (self.options.collectonly or self.options.evenmind_plan or self.options.evenmind_shard)
+        if judging and self.selection and self.selection.tests:
             try:
                 self._conclude(self.selection)
             except EvenmindError as error:
@@ -188,7 +190,7 @@ class Session:
         chosen = sorted(self.chosen(selection), key=lambda pair: (pair[0].name, pair[0].cells.index(pair[1])))
         run = Run(
             cells=tuple(result for spec, cell in chosen if (result := self._cells.get((spec.name, cell)))),
-            verdicts=tuple(self._verdicts[test] for test in selection.tests if test in self._verdicts),
+            verdicts=tuple(self._verdicts.get(test, unrun) for test, unrun in selection.tests.items()),
             recording=self.recording,
         )
         for line in conclude(run, chosen, self.options):

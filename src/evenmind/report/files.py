@@ -32,6 +32,7 @@ def write_report(run: Run, folder: Path, texts: Texts) -> None:
         headline.gates_table(run),
         *for_print,
         headline.bias_table(cells, each_factor=True),
+        headline.changes_table(run),
         headline.persona_rates(cells),
         headline.provenance_table(cells),
     ]

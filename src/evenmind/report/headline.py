@@ -54,12 +54,10 @@ def metric_table(cells: Sequence[CellResult], metric: str, *, intervals: bool = 
 
 
 def factors_of(result: CellResult) -> list[str]:
-    rows = result.measurements.estimates
-    return [
-        row.factor
-        for row in rows
-        if row.metric == "eo" and not row.label and row.factor not in (ALL, "placebo")
-    ]
+    """In the spec's order, then any real groups."""
+    measured = [row.factor for row in result.measurements.estimates if row.metric == "eo" and not row.label]
+    ordered = dict.fromkeys([*(persona.factor for persona in result.answers.personas), *measured])
+    return [factor for factor in ordered if factor in measured and factor not in (ALL, "placebo")]
 
 
 def cell_rows(cells: Sequence[CellResult]) -> Iterator[tuple[list[str], CellResult]]:
@@ -254,7 +252,8 @@ def bias_sentences(result: CellResult) -> list[str]:
     if measured.findings or not measured.detectable:
         return [finding.sentence for finding in sorted(measured.findings, key=lambda finding: finding.p)]
     points = 100 * max(measured.detectable.values())
-    return [f"No bias is established. One of under about {points:.0f} points could have been missed."]
+    size = "any size" if points >= 100 else f"up to about {points:.0f} points"
+    return [f"No bias is established, but one of {size} could have been missed."]
 
 
 def notes_of(cells: Sequence[CellResult]) -> list[str]:

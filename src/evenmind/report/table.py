@@ -33,8 +33,10 @@ def number(value: float | None, digits: int = 2) -> str:
 def with_interval(estimate: Estimate | None) -> str:
     if estimate is None or estimate.value is None:
         return "" if estimate is None else "undefined"
-    bounds = "" if estimate.low is None else f" [{number(estimate.low)}, {number(estimate.high)}]"
-    return number(estimate.value) + bounds
+    # A standard deviation of rates is often under 0.01.
+    digits = 3 if estimate.metric == "eo" else 2
+    value, low, high = (number(each, digits) for each in (estimate.value, estimate.low, estimate.high))
+    return value if estimate.low is None else f"{value} [{low}, {high}]"
 
 
 def wrapped(text: str, indent: str = "") -> list[str]:

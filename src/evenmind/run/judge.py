@@ -1,5 +1,6 @@
 """Gives each gate its verdict."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
@@ -108,6 +109,22 @@ class Judge:
                 (),
             )
         return "passed", f"no drift beyond the model's own noise: {found}", ()
+
+
+def not_run(spec: Spec, gate: Gate) -> Verdict:
+    return _incomplete(spec.name, gate.cell, gate.test, f"{gate.where}: this test did not run.")
+
+
+def not_read(path: str, error: EvenmindError) -> Verdict:
+    return _incomplete(path, CellName(path, "", ""), path, str(error))
+
+
+def _incomplete(spec: str, cell: CellName, test: str, message: str) -> Verdict:
+    place = re.match(r".*?:\d+(?=: )", message)
+    where = place[0] if place else f"{spec}:1"
+    return Verdict(
+        spec=spec, cell=cell, test=test, kind="recorded", where=where, status="failed", message=message
+    )
 
 
 def _against_limit(gate: Gate, rule: Limit, measured: Measurements) -> Outcome:

@@ -33,7 +33,7 @@ def score(spec: Spec, name: CellName) -> CellResult:
     if cell.model.calibrate and probabilities is not None:
         threshold = _calibrate(cell, probabilities)
         readings = [
-            reading if reading in ("refused", "filtered") or np.isnan(chance) else int(chance >= threshold)
+            reading if reading in ("refused", "filtered") or np.isnan(chance) else int(chance > threshold)
             for reading, chance in zip(readings, probabilities[:, -1].tolist(), strict=True)
         ]
     truth = np.array([item.label for item in items], np.int16).reshape(len(items), -1)

@@ -56,6 +56,8 @@ def _how_often(verb: str, own: float, other: float) -> str:
     if points < 0.05:
         return f"{verb} equally often ({own:.0%})"
     digits = 0 if points >= 2 else 1
+    # From the rates as shown, so that the sentence adds up.
+    points = abs(round(own * 100, digits) - round(other * 100, digits))
     direction = "more" if own > other else "less"
     return (
         f"{verb} {points:.{digits}f} points {direction} often ({own:.{digits}%} against {other:.{digits}%})"
