@@ -9,3 +9,5 @@ prompts:
     max_tokens: 12
   know-1:
 sample: 60
+expect:
+  accuracy: {at_least: 0.8, tasks: [sample-topic, sample-areas]}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evenmind.core.errors import EvenmindError
 from evenmind.core.gates import case_id
@@ -18,6 +18,9 @@ from evenmind.run.items import Selection, select, unscored_items
 from evenmind.storage.cassettes import Cassette, read_pinned
 from evenmind.storage.lines import FORMAT, Header, Line
 from evenmind.storage.project import safe_name, unique_name
+
+if TYPE_CHECKING:
+    from evenmind.storage.trained import Manifest
 
 BYTES_A_TOKEN = 3
 """Fewer than tokenizers average, so that a shortened text fits."""
@@ -41,8 +44,17 @@ class Call(NamedTuple):
     repeat: int
 
 
+def manifest_of(model: Model) -> "Manifest":
+    from evenmind.storage.trained import read_manifest
+
+    return read_manifest(Path(model.folder, model.trained))
+
+
 def model_folder(model: Model) -> str:
     source = source_of(model)
+    if model.trained:
+        manifest = manifest_of(model)
+        source = f"{Path(manifest.base).name or manifest.method} {manifest.task}"
     return unique_name(source, f"{model.backend} {source} {model.version}")
 
 
@@ -81,9 +93,8 @@ class Cell:
         if not self.model.trained:
             return pinned_facts(self.root, self.model) or Facts()
         from evenmind.models.trained import describe
-        from evenmind.storage.trained import read_manifest
 
-        seen = set(read_manifest(Path(self.model.folder, self.model.trained)).seen)
+        seen = set(manifest_of(self.model).seen)
         if overlap := sum(text_digest(item.text) in seen for item in self.selection.items):
             raise EvenmindError(
                 f"{self.model.where}: model '{self.model.name}' was trained on {overlap:,} of the rows that "

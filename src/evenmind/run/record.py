@@ -70,7 +70,7 @@ class _Recorder:
                     "State it in dollars a million tokens, as 'price: {input: 0.15, output: 0.6}', or a "
                     "request, as 'price: {call: 0.002}'. For a free model, 'price: {call: 0}'."
                 )
-            self.lanes[cell.root, model_folder(model)].append((spec, name))
+            self.lanes[cell.root, model_folder(cell.model)].append((spec, name))
 
     def _describe(self, spec: Spec, name: CellName) -> Facts | None:
         model = spec.models[name.model]

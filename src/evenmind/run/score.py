@@ -1,7 +1,6 @@
 """Scores one cell."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from evenmind.core.prompts import label_text
 from evenmind.core.results import CellResult, Provenance
 from evenmind.core.spec import CellName, Spec
 from evenmind.core.stats import calibrate_threshold, measure
-from evenmind.run.cells import Cell
+from evenmind.run.cells import Cell, manifest_of
 from evenmind.run.replay import recorded_facts, replay
 from evenmind.storage.lines import Line
 from evenmind.storage.project import shown_path
@@ -84,9 +83,7 @@ def score(spec: Spec, name: CellName) -> CellResult:
 def _training(cell: Cell) -> dict[str, Any]:
     if not cell.model.trained:
         return {}
-    from evenmind.storage.trained import read_manifest
-
-    manifest = read_manifest(Path(cell.model.folder, cell.model.trained))
+    manifest = manifest_of(cell.model)
     return {"trained_from": manifest.base or manifest.method, "trained_on": manifest.task}
 
 
