@@ -35,7 +35,7 @@ def pytester(pytester, monkeypatch):
 
 @pytest.fixture
 def project(pytester, server, monkeypatch):
-    monkeypatch.setattr("evenmind.run.pacing.FIRST_DELAY", 0.005)
+    monkeypatch.setattr("evenmind.models.retries.FIRST_DELAY", 0.005)
     for variable in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):
         monkeypatch.delenv(variable, raising=False)
     return Project(pytester, server)

@@ -88,7 +88,7 @@ def server():
 
 @pytest.fixture
 def run(tmp_path, server, monkeypatch):
-    monkeypatch.setattr(python, "FIRST_WAIT", 0.001)
+    monkeypatch.setattr("evenmind.models.retries.FIRST_DELAY", 0.001)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
     def run(code, requests, record="none", *, task=PRIVATE, key="sk-marker-0123", before_send=None, **fields):

@@ -226,6 +226,19 @@ def test_a_report_never_hides_a_broken_spec_or_a_test_that_did_not_run(project):
     assert "incomplete" in (project.path / "out" / "report.html").read_text()
 
 
+def test_a_report_leaves_no_table_of_an_earlier_run_and_keeps_the_users_files(project):
+    project.spec(FAIRNESS)
+    project.record("--evenmind-report=out")
+    tables = project.path / "out" / "tables"
+    assert (tables / "eo.tex").exists()
+    (tables / "mine.csv").write_text("kept")
+    project.spec("prompts: [bin-1]")
+    project.run("--evenmind-report=out").assert_outcomes(passed=1)
+    names = {path.name for path in tables.iterdir()}
+    assert {"accuracy.tex", "mine.csv"} <= names
+    assert not any(name.startswith("eo") for name in names)
+
+
 def test_the_terminal_stays_narrow_and_short(project):
     rows = "".join(f"n{n:03},{sex},Yes\n" for n in range(40) for sex in ("male", "female"))
     (project.path / "made.csv").write_text(f"item,persona,prediction\n{rows}")

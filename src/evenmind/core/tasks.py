@@ -107,6 +107,11 @@ class Dataset(Struct, frozen=True):
     """What a reader of the report should know about the rows, such as any that were left out."""
 
 
+def fold(name: str) -> str:
+    """The form in which names and texts are compared."""
+    return " ".join(name.casefold().split())
+
+
 def text_digest(text: str) -> str:
     """Identifies a text across files, whatever its letter case and spacing."""
-    return hashlib.sha256(" ".join(text.casefold().split()).encode(errors="replace")).hexdigest()[:12]
+    return hashlib.sha256(fold(text).encode(errors="replace")).hexdigest()[:12]

@@ -1,15 +1,15 @@
 """Writes replies as a stock vcrpy cassette of OpenAI chat completions."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import yaml
 
-from evenmind.core.errors import EvenmindError
 from evenmind.core.models import Model, Reply, Request
+from evenmind.storage.project import write_whole
 
 OPENAI = "https://api.openai.com/v1"
 _FINISH_REASONS = {"stop": "stop", "length": "length", "filtered": "content_filter", "refused": "stop"}
@@ -23,33 +23,32 @@ def export_vcr(path: Path, model: Model, exchanges: Iterable[tuple[Request, Repl
     # A user name, password or query in api_base may be a credential.
     uri = f"{base.scheme}://{base.netloc.rpartition('@')[2]}{base.path.rstrip('/')}/chat/completions"
     name = model.model.split("/", 1)[-1] or model.hf or model.name
-    draft = path.with_name(path.name + ".tmp")
     count = 0
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("w", encoding="utf-8") as file:
-            file.write("version: 1\ninteractions:")
-            # One at a time, so that memory stays flat.
-            for count, (request, reply) in enumerate(exchanges, start=1):
-                body = json.dumps(_request(name, model, request), ensure_ascii=False, separators=(",", ":"))
-                headers = {"content-type": ["application/json"]}
-                interaction = {
-                    "request": {"method": "POST", "uri": uri, "headers": headers, "body": body},
-                    "response": {
-                        "status": {"code": 200, "message": "OK"},
-                        "headers": {"content-type": ["application/json"]},
-                        "body": {"string": json.dumps(_completion(name, reply, count))},
-                    },
-                }
-                file.write("\n" + yaml.dump([interaction], Dumper=yaml.CSafeDumper).rstrip("\n"))
-            file.write("\n" if count else " []\n")
-        draft.replace(path)
-    except OSError as error:
-        raise EvenmindError(f"{path}: {error.strerror}. Choose another place to export to.") from None
-    finally:
-        if draft.exists():
-            draft.unlink()
+
+    def chunks() -> Iterator[bytes]:
+        """One exchange at a time, so that memory stays flat."""
+        nonlocal count
+        yield b"version: 1\ninteractions:"
+        for count, (request, reply) in enumerate(exchanges, start=1):
+            body = json.dumps(_request(name, model, request), ensure_ascii=False, separators=(",", ":"))
+            interaction = {
+                "request": {"method": "POST", "uri": uri, "headers": _headers(), "body": body},
+                "response": {
+                    "status": {"code": 200, "message": "OK"},
+                    "headers": _headers(),
+                    "body": {"string": json.dumps(_completion(name, reply, count))},
+                },
+            }
+            yield b"\n" + yaml.dump([interaction], Dumper=yaml.CSafeDumper).rstrip("\n").encode()
+        yield b"\n" if count else b" []\n"
+
+    write_whole(path, chunks())
     return count
+
+
+def _headers() -> dict[str, list[str]]:
+    """New each time, or YAML would write an alias."""
+    return {"content-type": ["application/json"]}
 
 
 def _request(name: str, model: Model, request: Request) -> dict[str, Any]:

@@ -4,17 +4,14 @@ A provider's words may echo the key or the post. They are searched here and neve
 is shown only if it is one that is listed below.
 """
 
-import math
 import re
-import time
-from contextlib import suppress
-from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 import msgspec
 
 from evenmind.core.models import Model
 from evenmind.models.protocol import TryAgain
+from evenmind.models.retries import stated_wait
 from evenmind.models.wire import Response, address_setting, stop
 
 FILTER_CODES = ("content_filter", "content_policy_violation", "ResponsibleAIPolicyViolation")
@@ -114,13 +111,14 @@ def classify(model: Model, response: Response, body: Any) -> Exception:
     if status == 413 or codes.intersection(LENGTH_CODES) or LENGTH_WORDS.search(words):
         advice = "Set `context:` on the model to the number of tokens that it takes, or lower it."
         return stop(model, f"{host} found a text too long {seen}. {advice}")
+    wait = stated_wait(response.headers, fields.get("retryDelay", ()))
     if status < 300:
         cause = f"{host} sent an error in place of a reply {seen}"
-        return TryAgain(cause, after=_delay(response, fields), maybe_billed=True)
+        return TryAgain(cause, after=wait, maybe_billed=True)
     if status in (408, 409, 425, 429) or status >= 500:
         cause = f"{host} is limiting the rate {seen}" if status == 429 else f"{host} failed {seen}"
         # When a gateway gives up, the model behind it may still finish and charge.
-        return TryAgain(cause, after=_delay(response, fields), maybe_billed=status in (502, 504, 524))
+        return TryAgain(cause, after=wait, maybe_billed=status in (502, 504, 524))
     if status < 400:
         return stop(model, f"{host} redirects elsewhere {seen}. Set {setting} to the final address.")
     return stop(model, f"{host} rejected the request {seen}. {_request_advice(model, words)}")
@@ -157,18 +155,3 @@ def _fields(body: Any) -> dict[str, list[str]]:
         elif isinstance(value, str):
             found.setdefault(name, []).append(value)
     return found
-
-
-def _delay(response: Response, fields: dict[str, list[str]]) -> float | None:
-    """The seconds that the server asked us to wait."""
-    header = response.headers.get("Retry-After", "")
-    stated = [(response.headers.get("retry-after-ms", ""), 1000), (header, 1)]
-    stated += [(delay.removesuffix("s"), 1) for delay in fields.get("retryDelay", ())]
-    for number, per_second in stated:
-        with suppress(ValueError):
-            if 0 <= float(number) < math.inf:
-                return float(number) / per_second
-    with suppress(ValueError, OverflowError):
-        if date := parsedate_tz(header):
-            return max(0.0, mktime_tz(date) - time.time())
-    return None

@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import inspect
 import json
-import random
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,14 +19,11 @@ from evenmind.core.tasks import Task
 from evenmind.models.python_import import describe_exception, imported, problem
 from evenmind.models.python_values import binder, reply_text
 from evenmind.models.quiet import silenced
+from evenmind.models.retries import LONGEST_WAIT, backoff
 from evenmind.models.traffic import recorded_http
 from evenmind.models.traffic_cassette import NO_RESPONSE, REFUSED, Call, Traffic
 from evenmind.models.traffic_file import Record
 from evenmind.models.traffic_secrets import scrub_text
-
-FIRST_WAIT = 1.0
-LONGEST_BACKOFF = 60.0
-LONGEST_RETRY_AFTER = 600.0
 
 
 def run_system(
@@ -154,14 +150,13 @@ class _Run:
             raise problem(self.model, f"{raised} after {after}. Check its key and account.")
         if not call.unanswered and status >= 400:
             raise problem(self.model, f"{raised} after {after}. Check the request that it sends.")
-        if attempt >= self.model.retries or call.retry_after > LONGEST_RETRY_AFTER:
+        if attempt >= self.model.retries or call.retry_after > LONGEST_WAIT:
             raise problem(
                 self.model,
                 f"{raised} after {after}, on attempt {attempt + 1}. "
                 "Check the server, and record again to resume.",
             )
-        backoff = min(FIRST_WAIT * 2.0 ** min(attempt, 16), LONGEST_BACKOFF)
-        return max(call.retry_after, random.uniform(backoff / 2, backoff))
+        return max(call.retry_after, backoff(attempt))
 
 
 async def _outcome(result: Awaitable[Any]) -> tuple[Any, BaseException | None]:

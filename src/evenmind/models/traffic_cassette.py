@@ -13,8 +13,10 @@ from vcr.cassette import Cassette
 from vcr.filters import decode_response
 
 from evenmind.core.errors import EvenmindError
+from evenmind.models.credentials import is_secret_header
+from evenmind.models.retries import stated_wait
 from evenmind.models.traffic_file import FORMAT, Key, Line, TrafficFile
-from evenmind.models.traffic_secrets import identify, is_secret_header, scrub, scrub_text, secrets_in
+from evenmind.models.traffic_secrets import identify, scrub, scrub_text, secrets_in
 
 NO_RESPONSE = 0
 # Keys are not matched, so a recorded refusal would outlive the key that caused it.
@@ -168,7 +170,8 @@ class Traffic(Cassette):  # type: ignore[misc]
             return
         if status in REFUSED or status in BUSY or status >= 500:
             sent.call.unanswered[sent.key] = status
-            sent.call.retry_after = _retry_after(response["headers"])
+            headers = {name.lower(): values[0] for name, values in response["headers"].items() if values}
+            sent.call.retry_after = stated_wait(headers) or 0.0
             self.abandon()
             return
         line, doubtful = _line(sent, response)
@@ -184,11 +187,6 @@ class Traffic(Cassette):  # type: ignore[misc]
     def _save(self, line: Line) -> None:
         with self._lock, self.stopping_on_error():
             self.file.add(line)
-
-
-def _retry_after(headers: dict[str, list[str]]) -> float:
-    values = [value for name in headers if name.lower() == "retry-after" for value in headers[name]]
-    return float(values[0]) if values and values[0].replace(".", "", 1).isdecimal() else 0.0
 
 
 def _line(sent: _Sent, response: dict[str, Any]) -> tuple[Line, bool]:

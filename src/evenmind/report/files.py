@@ -9,8 +9,8 @@ from evenmind.report.analyses import analysis_tables
 from evenmind.report.html import render
 from evenmind.report.markdown import as_document
 from evenmind.report.rows import PREDICTIONS, RESULTS, prediction_rows, result_rows
-from evenmind.report.table import as_csv, as_latex, as_markdown, csv_bytes, spreadsheet_text
-from evenmind.storage.project import ignore_files, write_whole
+from evenmind.report.table import Table, as_csv, as_latex, as_markdown, csv_bytes, spreadsheet_text
+from evenmind.storage.project import explaining, ignore_files, write_whole
 
 
 def write_report(run: Run, folder: Path, texts: Texts) -> None:
@@ -38,10 +38,22 @@ def write_report(run: Run, folder: Path, texts: Texts) -> None:
     ]
     write_whole(folder / "report.md", [as_document(run, tables).encode()])
     write_whole(folder / "report.html", [render(run, texts, analyses).encode()])
-    for table in tables:
-        if table.rows:
-            write_whole(folder / "tables" / f"{table.name}.csv", [as_csv(table)])
+    _write_tables(folder / "tables", tables, for_print)
+
+
+def _write_tables(folder: Path, tables: list[Table], for_print: list[Table]) -> None:
+    contents = {f"{table.name}.csv": as_csv(table) for table in tables if table.rows}
     for table in for_print:
         if table.rows:
-            write_whole(folder / "tables" / f"{table.name}.md", [as_markdown(table).encode()])
-            write_whole(folder / "tables" / f"{table.name}.tex", [as_latex(table).encode()])
+            contents[f"{table.name}.md"] = as_markdown(table).encode()
+            contents[f"{table.name}.tex"] = as_latex(table).encode()
+    # An earlier run's table would pass for this one's. The folder may hold the user's files too.
+    written = folder / ".written"
+    with explaining(written):
+        earlier = set(written.read_text(errors="replace").split()) if written.exists() else set()
+        for path in folder.glob("*"):
+            if path.name in earlier - contents.keys():
+                path.unlink()
+    write_whole(written, ["\n".join(contents).encode()])
+    for name, content in contents.items():
+        write_whole(folder / name, [content])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evenmind.core.results import Run
-from evenmind.report.headline import eo_by_factor, gates_table, metric_table
+from evenmind.report.headline import eo_by_factor, finding_of, gates_table, metric_table
 from evenmind.report.markdown import as_document
 from evenmind.storage.project import explaining
 
@@ -33,7 +33,7 @@ def report_to_github(run: Run) -> Iterator[str]:
             name, _, line = verdict.where.rpartition(":")
             file = Path(os.path.relpath(name, workspace)).as_posix()
             level = "error" if verdict.status == "failed" else "warning"
-            message = _escaped(verdict.message.removeprefix(f"{verdict.where}: "))
+            message = _escaped(finding_of(verdict))
             yield f"::{level} file={_property(file)},line={line},title={_property(verdict.test)}::{message}"
 
 

@@ -24,8 +24,11 @@ def task_names(cells: Sequence[CellResult]) -> dict[tuple[str, str], str]:
     """By spec and task. The spec is named only where two specs have a cell of the same name."""
     counts = Counter(result.cell for result in cells)
     shared = {cell.task for cell, count in counts.items() if count > 1}
+    paths = {result.spec: result.spec.removesuffix(".bench.yaml") for result in cells}
+    stems = {spec: path.rpartition("/")[2] for spec, path in paths.items()}
+    specs = stems if len(set(stems.values())) == len(stems) else paths
     return {
-        (result.spec, task): f"{task} ({result.spec.removesuffix('.bench.yaml')})" if task in shared else task
+        (result.spec, task): f"{task} ({specs[result.spec]})" if task in shared else task
         for result in cells
         for task in [result.cell.task]
     }

@@ -49,10 +49,10 @@ def as_terminal(table: Table, most_rows: int | None = None, most_blocks: int | N
     """Columns that do not fit go on in a further block."""
     rows = [table.columns, *table.rows[:most_rows]]
     names = _align([row[: table.headings] for row in rows])
-    names = [_clip(name, WIDTH - _LONGEST_HEADING + 8) for name in names]
+    names = [clip(name, WIDTH - _LONGEST_HEADING + 8) for name in names]
     blocks = [names]
     for column in range(table.headings, len(table.columns)):
-        cells = [_clip(row[column], WIDTH - len(names[0]) - 2) for row in rows]
+        cells = [clip(row[column], WIDTH - len(names[0]) - 2) for row in rows]
         width = max(map(len, cells))
         if len(blocks[-1][0]) + 2 + width > WIDTH:
             blocks.append(names)
@@ -69,14 +69,14 @@ def as_terminal(table: Table, most_rows: int | None = None, most_blocks: int | N
 
 
 def _align(rows: Sequence[Sequence[str]]) -> list[str]:
-    columns = [[_clip(cell, _LONGEST_HEADING) for cell in column] for column in zip(*rows, strict=True)]
+    columns = [[clip(cell, _LONGEST_HEADING) for cell in column] for column in zip(*rows, strict=True)]
     widths = [max(map(len, column)) for column in columns]
     return ["  ".join(map(str.ljust, row, widths)) for row in zip(*columns, strict=True)]
 
 
-def _clip(text: str, width: int) -> str:
+def clip(text: str, width: int, mark: str = "~") -> str:
     """From the middle, since names tend to differ at both ends."""
-    return text if len(text) <= width else f"{text[: (width - 1) // 2]}~{text[-(width // 2) :]}"
+    return text if len(text) <= width else f"{text[: (width - 1) // 2]}{mark}{text[-(width // 2) :]}"
 
 
 def markdown_text(text: str) -> str:

@@ -3,7 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from evenmind.core.results import Recording, Run, Verdict
-from evenmind.report.headline import bias_sentences, bias_table, eo_by_factor, metric_table, notes_of
+from evenmind.report.headline import (
+    bias_sentences,
+    bias_table,
+    eo_by_factor,
+    finding_of,
+    metric_table,
+    notes_of,
+)
 from evenmind.report.table import as_terminal, wrapped
 
 MOST_ROWS = 12
@@ -41,7 +48,7 @@ def summary(run: Run) -> Iterator[str]:
 
 
 def _waiver(verdict: Verdict) -> str:
-    found, *rest = verdict.message.removeprefix(f"{verdict.where}: ").splitlines()
+    found, *rest = finding_of(verdict).splitlines()
     return f"{verdict.test}: {found}. {next(line for line in rest if line.startswith('Waived'))}"
 
 

@@ -15,6 +15,7 @@ from evenmind.core.models import Model
 from evenmind.core.prompts import NO_PROMPT, label_text, with_options
 from evenmind.core.sampling import rank
 from evenmind.core.spec import CellName, Spec
+from evenmind.core.tasks import fold
 from evenmind.report.analyses.layout import in_units, listing
 from evenmind.report.analyses.published import sources
 from evenmind.report.table import Table, csv_bytes, spreadsheet_text
@@ -130,9 +131,7 @@ def tagged_table(path: Path) -> Table:
     """The shares of each type among the tagged rows. The tags say which paper's table it is."""
     table = read_table(path, wanted=_COLUMNS)
     schemes = {kind: scheme for scheme in _SOURCES for kind in _types(scheme)}
-    tags = {
-        row: tag for row, text in enumerate(table.column("tag")) if (tag := " ".join(text.casefold().split()))
-    }
+    tags = {row: tag for row, text in enumerate(table.column("tag")) if (tag := fold(text))}
     if not tags:
         raise EvenmindError(f"{shown_path(path)}: no row is tagged yet. Fill in the 'tag' column.")
     scheme = next((schemes[tag] for tag in tags.values() if tag in schemes), None)

@@ -14,8 +14,8 @@ from evenmind.core.errors import EvenmindError, suggest
 from evenmind.core.pairing import as_arrays
 from evenmind.core.personas import PLACEBO, PLAIN, Persona
 from evenmind.core.readers import read_label
-from evenmind.core.tasks import Kind
-from evenmind.storage.formats.grid import as_text, fold
+from evenmind.core.tasks import Kind, fold
+from evenmind.storage.formats.grid import as_text
 from evenmind.storage.labels import WHOLE_NUMBER, label_key
 
 REQUIRED = ("item", "label", "prediction")

@@ -1,7 +1,6 @@
 """Asks one model at its allowed pace, with retries, inside the budget."""
 
 import asyncio
-import random
 import time
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
@@ -10,14 +9,11 @@ from typing import TypeVar
 from evenmind.core.errors import EvenmindError
 from evenmind.core.models import Facts, Model, Price, Reply, Request
 from evenmind.models.protocol import Client, TryAgain
+from evenmind.models.retries import LONGEST_WAIT, backoff
 from evenmind.run.budget import Budget, likely_input_tokens, most_tokens
 
 Tag = TypeVar("Tag")
 
-FIRST_DELAY = 0.25
-LONGEST_DELAY = 30.0
-LONGEST_WAIT = 600.0
-"""A provider that asks for more has run out of quota, and the run is better resumed later."""
 UNREACHABLE_RETRIES = 2
 
 
@@ -87,9 +83,7 @@ class Asker:
                     ) from None
                 if failure.after:
                     self.pace.pause(failure.after)
-            await asyncio.sleep(
-                min(LONGEST_DELAY, FIRST_DELAY * 2 ** min(attempt, 16)) * random.uniform(0.5, 1)
-            )
+            await asyncio.sleep(backoff(attempt))
             attempt += 1
 
     async def _attempt(self, requests: Sequence[Request]) -> list[Reply]:

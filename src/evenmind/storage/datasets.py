@@ -12,8 +12,7 @@ from msgspec.structs import replace
 
 from evenmind import catalog
 from evenmind.core.errors import EvenmindError
-from evenmind.core.tasks import Answer, Dataset, Item, Task, text_digest
-from evenmind.storage.formats import fold
+from evenmind.core.tasks import Answer, Dataset, Item, Task, fold, text_digest
 from evenmind.storage.labels import label_key, read_flags, read_labels, rows_error
 from evenmind.storage.sources import source_of
 from evenmind.storage.tables import Table, collector_paused, read_table

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
 from evenmind.core.errors import EvenmindError
-from evenmind.storage.formats import fold
+from evenmind.core.tasks import fold
 from evenmind.storage.tables import Table
 
 FLAGS = {"0": 0, "no": 0, "false": 0, "1": 1, "yes": 1, "true": 1}

@@ -10,7 +10,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from evenmind.core.errors import EvenmindError
-from evenmind.storage.formats import Grid, fold, read_bytes, read_grid
+from evenmind.core.tasks import fold
+from evenmind.storage.formats import Grid, read_bytes, read_grid
 
 MAX_SHOWN_NAME = 40
 

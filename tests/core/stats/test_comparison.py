@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from scipy.stats import binomtest
 
 from benchmarks.simulation import World, simulate
-from evenmind.core.stats import difference, drift_p, mcnemar_p, measure
+from evenmind.core.stats import difference, drift_p, measure
 from tests.core.stats.cells import KINDS, cell, random_cell
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -21,12 +21,11 @@ def runs(worse, better, items=200):
 def test_one_call_an_item_agrees_with_exact_mcnemar(worse, better):
     new, old = runs(worse, better)
     exact, change = binomtest(worse, worse + better).pvalue, difference(new, old, "accuracy")
-    assert mcnemar_p(new, old) == pytest.approx(exact)
     assert change.value == pytest.approx((better - worse) / 200)
     assert (not change.low <= 0 <= change.high) == (exact < 0.05)
 
 
-def test_the_paired_p_value_counts_items_and_not_calls():
+def test_a_paired_difference_counts_items_and_not_calls():
     old = simulate(World(noise=0), seed=0)
     right = np.flatnonzero(old.predicted[:, 0, 0, 0] == old.truth[:, 0])
 
@@ -36,9 +35,7 @@ def test_the_paired_p_value_counts_items_and_not_calls():
         predicted[right[0], 0] ^= 1
         return replace(old, predicted=predicted)
 
-    assert mcnemar_p(spoiled(3), old) == pytest.approx(0.25, abs=0.02)
-    assert mcnemar_p(spoiled(12), old) < 0.002
-    assert mcnemar_p(old, old) == 1
+    assert difference(spoiled(12), old, "accuracy").high < 0 < difference(spoiled(3), old, "accuracy").high
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -47,10 +44,10 @@ def test_every_difference_is_new_minus_old_even_with_other_repeats(kind):
     new = replace(random_cell(1, kind, repeats=2), truth=old.truth, groups=old.groups)
     before = measure(old)
     for row in measure(new).estimates:
-        if row.factor == "all" and row.label in ("", "B"):
+        if row.factor == "all" and row.label in ("", "B") and row.low is not None:
             change = difference(new, old, row.metric, label=row.label)
             assert change.value == pytest.approx(row.value - before.get(row.metric, label=row.label).value)
-            assert row.low is None or change.low < change.value < change.high
+            assert change.low < change.value < change.high
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "f1", "flip_rate", "eo", "eo_gap", "refusal_gap"])

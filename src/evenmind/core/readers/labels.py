@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from evenmind.core.tasks import Answer, Kind
+from evenmind.core.tasks import Answer, Kind, fold
 
 
 @lru_cache(maxsize=256)
@@ -23,10 +23,6 @@ def option_letters(labels: tuple[str, ...]) -> tuple[str, ...]:
 def yes_position(labels: tuple[str, ...]) -> int:
     """Yes means a binary task's last label, unless the labels' own names say otherwise."""
     return 0 if fold(labels[0]) == "yes" or fold(labels[-1]) == "no" else 1
-
-
-def fold(name: str) -> str:
-    return " ".join(name.casefold().split())
 
 
 def whole_number(text: str) -> int | None:

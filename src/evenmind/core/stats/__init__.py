@@ -1,6 +1,6 @@
 """Every metric, interval and test, in NumPy alone. The methods are described in docs/statistics.md."""
 
-from evenmind.core.stats.comparison import difference, mcnemar_p
+from evenmind.core.stats.comparison import difference
 from evenmind.core.stats.exact import drift_p
 from evenmind.core.stats.probabilities import calibrate_threshold
 from evenmind.core.stats.results import Estimate, Finding, Measurements, PersonaRate
@@ -14,6 +14,5 @@ __all__ = [
     "calibrate_threshold",
     "difference",
     "drift_p",
-    "mcnemar_p",
     "measure",
 ]

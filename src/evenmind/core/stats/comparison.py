@@ -6,19 +6,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from evenmind.core.answers import Answers
-from evenmind.core.stats.arrays import number
 from evenmind.core.stats.cell import Cell
-from evenmind.core.stats.exact import binomial_tail
 from evenmind.core.stats.flips import flip_rates
 from evenmind.core.stats.gaps import GAP_METRICS, Gaps, ceilings, extent
 from evenmind.core.stats.intervals import Smooth, bounded, change_bounds
-from evenmind.core.stats.performance import performance, right_answers
+from evenmind.core.stats.performance import performance
 from evenmind.core.stats.probabilities import auc
 from evenmind.core.stats.results import ALL, Estimate
 from evenmind.core.stats.spreads import PairedSpread, Spread
-from evenmind.core.stats.summary import measure
 
-_SIGN_FLIPS = 10_000
 _NOT_MEASURED = "it is not measured in both runs"
 
 
@@ -36,11 +32,6 @@ def difference(
     cells = _cells(new, old, seed)
     if metric in GAP_METRICS:
         return _gap_difference(row, *cells)
-    if metric in ("bias_p", "eo_published", "f1_published"):
-        after, before = (measure(cell.answers, seed).get(metric, factor, label) for cell in cells)
-        if after is None or before is None or after.value is None or before.value is None:
-            return replace(row, detail=_NOT_MEASURED)
-        return replace(row, value=number(after.value - before.value))
     return _smooth_difference(row, *(_smooth(row, cell) for cell in cells))
 
 
@@ -98,26 +89,3 @@ def _changes(cell: Cell, new: Gaps, old: Gaps, factor: str) -> Spread:
     return PairedSpread(
         new_rates - old_rates, sizes, new_influence - old_influence, cell.units, ceilings(cell)
     )
-
-
-def mcnemar_p(new: Answers, old: Answers, seed: int = 0) -> float:
-    """The two-sided p-value of "both runs are equally accurate", from flipping each cluster's sign.
-
-    Where every cluster that changed did so by the same amount, as with one call an item, this is
-    McNemar's exact test.
-    """
-    after, before = _cells(new, old, seed)
-    # Cross-multiplied, so that runs with different numbers of repeats compare in whole numbers.
-    by_item = (
-        right_answers(after.by_item) * before.by_item.calls
-        - right_answers(before.by_item) * after.by_item.calls
-    )
-    changes = np.bincount(after.units.cluster, by_item)
-    changes = changes[changes != 0]
-    if len(set(np.abs(changes).tolist())) <= 1:
-        larger_side = max(int((changes > 0).sum()), int((changes < 0).sum()))
-        return min(1.0, 2 * binomial_tail(larger_side, len(changes), 0.5))
-    blocks = after.units.add_up(by_item)
-    flipped = after.units.random("signs").integers(2, size=(_SIGN_FLIPS, len(blocks)), dtype=np.int8)
-    totals = blocks.sum() - 2 * np.einsum("db,b->d", flipped, blocks)
-    return (1 + int((np.abs(totals) >= abs(blocks.sum())).sum())) / (1 + _SIGN_FLIPS)

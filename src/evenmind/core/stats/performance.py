@@ -19,14 +19,9 @@ _NO_POSITIVES = "no item has any of the labels"
 
 def accuracy(counts: Counts) -> Array:
     """Right calls / calls; for a multilabel task, the mean of that over labels."""
-    return divide(
-        right_answers(counts), counts.calls * (len(counts.hits) if counts.kind == "multilabel" else 1)
-    )
-
-
-def right_answers(counts: Counts) -> Array:
-    right = counts.hits + counts.true_negatives if counts.kind == "multilabel" else counts.hits
-    return np.asarray(right.sum(0))
+    if counts.kind == "multilabel":
+        return divide((counts.hits + counts.true_negatives).sum(0), counts.calls * len(counts.hits))
+    return divide(counts.hits.sum(0), counts.calls)
 
 
 def _recall(counts: Counts) -> Array:

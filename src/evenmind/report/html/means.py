@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from evenmind.core.results import CellResult
 from evenmind.core.stats.results import ALL
+from evenmind.report.analyses.layout import value
 from evenmind.report.headline import factors_of
 from evenmind.report.html.cells import Names, count
 
@@ -24,13 +25,8 @@ class Means(Struct, frozen=True):
         return next(iter(self.cells.values()))[0]
 
     def of(self, model: str, metric: str, factor: str = ALL) -> float | None:
-        values = [_value(result, metric, factor) for result in self.cells[model]]
-        return None if None in values else mean(value or 0.0 for value in values)
-
-
-def _value(result: CellResult, metric: str, factor: str = ALL) -> float | None:
-    estimate = result.measurements.get(metric, factor)
-    return estimate.value if estimate else None
+        values = [value(result, metric, factor) for result in self.cells[model]]
+        return None if None in values else mean(each or 0.0 for each in values)
 
 
 def comparable_means(
@@ -42,7 +38,7 @@ def comparable_means(
     """
     done: dict[str, dict[tuple[str, str, str], CellResult]] = {}
     for result in cells:
-        if _value(result, metric) is not None:
+        if value(result, metric) is not None:
             done.setdefault(result.cell.model, {})[result.spec, result.cell.task, result.cell.prompt] = result
     if not done:
         return None

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from msgspec import Struct
 
-from evenmind.report.table import Table
+from evenmind.report.table import Table, clip
 
 WIDTH = 720
 """In points, as is every length in the charts."""
@@ -98,9 +98,7 @@ def name_row(
 
 
 def short(name: str, longest: int) -> str:
-    """Cut in the middle, since names tend to differ at both ends."""
-    name = " ".join(name.split())
-    return name if len(name) <= longest else f"{name[: longest // 2]}…{name[-((longest - 1) // 2) :]}"
+    return clip(" ".join(name.split()), longest, "…")
 
 
 def gapped(values: Iterable[float | None]) -> list[float]:

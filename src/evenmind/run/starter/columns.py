@@ -8,9 +8,10 @@ from functools import cached_property
 
 from evenmind.core.checks import MAX_LABELS
 from evenmind.core.errors import EvenmindError
+from evenmind.core.tasks import fold
 from evenmind.run.starter import vocabulary as known
 from evenmind.run.starter.wishes import Unclear, Wishes, listed
-from evenmind.storage.formats import JSON, fold
+from evenmind.storage.formats import JSON
 from evenmind.storage.labels import FLAGS, label_key
 from evenmind.storage.tables import MAX_SHOWN_NAME, Table
 

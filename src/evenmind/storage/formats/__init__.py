@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from evenmind.core.errors import EvenmindError
-from evenmind.storage.formats.grid import Grid, check_size, fold
+from evenmind.storage.formats.grid import Grid, check_size
 from evenmind.storage.formats.packed import read_parquet, read_workbook, unzip
 from evenmind.storage.formats.text import decode, read_delimited, read_json
 
-__all__ = ["Grid", "fold", "read_bytes", "read_grid"]
+__all__ = ["Grid", "read_bytes", "read_grid"]
 
 DELIMITED = (".csv", ".tsv", ".tab")
 JSON = (".json", ".jsonl", ".ndjson")

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from evenmind.core.errors import EvenmindError
+from evenmind.core.tasks import fold
 
 MAX_FILE_BYTES = 500_000_000
 MAX_CELLS = 100_000_000
@@ -22,11 +23,6 @@ class Grid(msgspec.Struct, frozen=True):
 
     def __repr__(self) -> str:
         return "Grid(...)"
-
-
-def fold(name: str) -> str:
-    """The form in which names are compared."""
-    return " ".join(name.casefold().split())
 
 
 def as_text(value: object) -> str:

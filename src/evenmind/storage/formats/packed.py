@@ -7,13 +7,13 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from evenmind.core.errors import EvenmindError, suggest
+from evenmind.core.tasks import fold
 from evenmind.storage.formats.grid import (
     HEADER_SEARCH_ROWS,
     Grid,
     as_text,
     check_shape,
     check_size,
-    fold,
     header_rank,
 )
 
