@@ -1,8 +1,11 @@
 """litellm, imported so that it fetches nothing, reads no .env file, and prints and logs nothing."""
 
+import gc
 import logging
 import os
 import warnings
+
+from evenmind.storage.tables import collector_paused
 
 os.environ.update(
     LITELLM_MODE="PRODUCTION",
@@ -14,7 +17,11 @@ logging.getLogger("LiteLLM").disabled = True
 logging.getLogger("httpx").setLevel(logging.WARNING)
 logging.getLogger("openai").setLevel(logging.WARNING)
 
-import litellm  # noqa: E402
+with collector_paused():
+    import litellm
+
+    # Its half a million objects live as long as the process, yet every full collection would walk them.
+    gc.freeze()
 
 litellm.suppress_debug_info = True
 litellm.disable_hf_tokenizer_download = True

@@ -20,7 +20,6 @@ from evenmind.run.drift import check_drift
 from evenmind.run.pacing import Asker, GaveUp, Pace, ask_all
 from evenmind.run.plan import Chosen, Mode, Shard, missing_calls
 from evenmind.run.progress import Progress
-from evenmind.run.systems import record_system
 from evenmind.run.writer import Writer
 from evenmind.storage.cassettes import Cassette, create_cassettes_folder, read_pinned, write_pinned
 from evenmind.storage.locks import locked
@@ -116,6 +115,8 @@ class _Recorder:
             try:
                 cell = self._cell(spec, name)
                 if cell.model.python:
+                    from evenmind.run.systems import record_system
+
                     if self.shard.number == 1:
                         self.calls += await asyncio.to_thread(
                             record_system, cell, self.mode, pace, self.budget, self.bar
