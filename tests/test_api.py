@@ -17,7 +17,7 @@ from evenmind.cli import main
 DOCS = Path(__file__).parents[1] / "docs" / "api.md"
 SPEC = """
 tasks:
-  binary: {file: data.csv, id: id, label: flag, labels: [tense, calm], cluster: patient, groups: [sex]}
+  binary: {file: data.csv, id: id, label: flag, labels: [calm, tense], cluster: patient, groups: [sex]}
   severity: {file: data.csv, id: id, kind: severity, label: level, labels: [None, mild, severe]}
   multilabel: {file: data.csv, id: id, kind: multilabel, label: [flag, other]}
 models: {made-up: {predictions: answers.csv}}

@@ -36,7 +36,7 @@ class Replay(Struct, frozen=True, eq=False):
 
 def replay(*spec_paths: str | os.PathLike[str]) -> Replay:
     """Score every cell of these specs from their recordings. Calls no model and checks no gate."""
-    if not spec_paths:
+    if not spec_paths or not all(isinstance(path, str | os.PathLike) for path in spec_paths):
         raise EvenmindError("Name one or more specs, as in replay('specs/example.bench.yaml').")
     paths = dict.fromkeys(Path(os.path.abspath(path)) for path in spec_paths)  # noqa: PTH100 (keeps links)
     cells: list[CellResult] = []
@@ -68,6 +68,8 @@ def metrics(
     `repeat`, `outcome`, `cluster` and the columns named in `groups`. Rows that differ in `spec`, `task`,
     `model` or `prompt` are measured apart. `labels` runs from low to high, the positive label last.
     """
+    if not isinstance(frame, pd.DataFrame):
+        raise EvenmindError("`frame` takes a pandas DataFrame. For a file, pass pandas.read_csv(path).")
     groups = (groups,) if isinstance(groups, str) else tuple(groups)
     if isinstance(labels, str):
         raise EvenmindError("`labels` takes a list, such as labels=['No', 'Yes'].")

@@ -321,3 +321,9 @@ def test_data_outside_the_project_is_found_where_it_is(evenmind, tmp_path):
     evenmind(f"init {tmp_path / 'data.csv'}")
     assert len(load_dataset(written_task()).items) == ROWS
     assert not Path(".gitignore").exists()
+
+
+@pytest.mark.parametrize("typo", ["l", "#DIV/0!"])
+def test_a_mistyped_label_is_named_by_its_line(evenmind, typo):
+    write_data({"text": POSTS, "stressed": [typo, *"01" * ROWS]})
+    assert "data.csv:2: 'stressed' has an unknown label" in evenmind("init data.csv", status=1)

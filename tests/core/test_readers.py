@@ -34,7 +34,7 @@ def example_groups():
 @pytest.mark.parametrize(("group", "finish", "reading", "replies"), list(example_groups()))
 def test_example_replies(group, finish, reading, replies):
     kind, labels = group["kind"], tuple(group["labels"])
-    read = make_reader("robust", kind, labels)
+    read = make_reader("robust", kind, labels, group.get("topic", ""))
     expected = reading if reading in OUTCOMES else read_label(kind, labels, reading)
     readings = {reply: read(reply, finish, tuple(group.get("options", ()))) for reply in replies}
     assert {reply: found for reply, found in readings.items() if found != expected} == {}

@@ -226,6 +226,26 @@ def test_a_report_never_hides_a_broken_spec_or_a_test_that_did_not_run(project):
     assert "incomplete" in (project.path / "out" / "report.html").read_text()
 
 
+@pytest.mark.parametrize("key", ["id", "groups"])
+def test_the_text_cannot_be_made_an_id_or_a_group(project, key):
+    project.spec(tasks=f"triage: {{file: messages.csv, text: message, label: stressed, {key}: Message}}")
+    result = project.record("--evenmind-accept", "--evenmind-report=out")
+    assert (result.ret, result.requests) == (1, 0)
+    assert f"names its text under `{key}`" in said(result)
+    assert MARKER not in said(result)
+
+
+def test_predictions_that_match_no_id_say_so(project):
+    (project.path / "made.csv").write_text("item,prediction\n1,Yes\n2,No\n")
+    project.spec(models="made: {predictions: made.csv}")
+    assert "No 'item' in the file is a value of 'id'" in said(project.run())
+
+
+def test_a_spec_given_as_the_reports_folder_is_refused_at_once(project):
+    result = project.record("--evenmind-report", project.spec())
+    assert (result.ret, result.requests) == (pytest.ExitCode.USAGE_ERROR, 0)
+
+
 def test_a_report_leaves_no_table_of_an_earlier_run_and_keeps_the_users_files(project):
     project.spec(FAIRNESS)
     project.record("--evenmind-report=out")

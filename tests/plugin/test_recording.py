@@ -285,17 +285,58 @@ def test_recording_anew_keeps_the_old_until_the_new_is_whole(project):
     assert interrupted.ret == 1
     project.run().assert_outcomes(passed=2)
     project.server.answer = lambda prompt: "Yes"
-    assert project.record("--evenmind-report=out", mode="all").requests == 25
+    resumed = project.record("--evenmind-report=out", mode="all")
+    assert resumed.requests == 25
+    assert "Resumed an unfinished recording" in said(resumed)
     assert {row["prediction"] for row in project.rows("predictions")} == {"Yes"}
     assert project.record(mode="all").requests == 40
 
 
-def test_old_and_new_takes_are_never_mixed(project):
+def test_an_abandoned_new_take_serves_a_cell_that_has_no_other(project):
+    project.server.answer = after(15, lambda prompt: Status(401))
+    project.spec(model=", concurrency: 1")
+    project.record(mode="all")
+    project.server.answer = truthful
+    assert project.record().requests == 25
+    assert project.record(mode="all").requests == 40
+
+
+def test_an_abandoned_new_take_is_not_resumed_after_a_later_recording(project):
+    project.spec("sample: 20", model=", concurrency: 1")
+    project.record()
+    project.server.answer = after(15, lambda prompt: Status(401))
+    project.record(mode="all")
+    project.server.answer = truthful
+    project.spec()
+    assert project.record().requests == 20
+    assert project.record(mode="all").requests == 40
+
+
+def test_two_specs_cannot_share_a_recording_between_two_servers(project):
+    project.spec()
+    project.spec(name="other", models=f"new: {project.model()}".replace("/v1", "/other/v1"))
+    result = project.record()
+    assert result.requests == 0
+    assert "model 'new' differs from 'current' only by api_base" in said(result)
+
+
+def test_an_empty_first_step_stops_a_two_step_prompt_and_is_asked_again(project):
+    project.server.answer = lambda prompt: ""
+    project.spec("prompts: [reinforce]\nsample: 4")
+    stopped = project.record()
+    assert (stopped.ret, stopped.requests) == (1, 1)
+    assert "no usable reply to the first step" in said(stopped)
+    project.server.answer = lambda prompt: "Yes"
+    assert project.record().requests == 5
+
+
+@pytest.mark.parametrize("name", ["triage", "renamed"])
+def test_old_and_new_takes_are_never_mixed(project, name):
     project.spec()
     project.record()
-    project.spec("sample: 10")
+    project.spec("sample: 10", tasks=f"{name}: {project.task()}")
     project.record(mode="all")
-    project.spec()
+    project.spec(tasks=f"{name}: {project.task()}")
     assert "30 of 40 calls are missing" in said(project.run())
     assert project.record().requests == 30
     project.run().assert_outcomes(passed=1)

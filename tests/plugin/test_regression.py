@@ -130,3 +130,22 @@ def test_copies_and_repeats_narrow_no_interval(project):
     (project.path / "messages.csv").write_text("\n".join([header, *rows * 60]))
     project.spec(tasks=task)
     assert width() >= once - 1e-9
+
+
+def test_a_check_notices_a_new_model_behind_a_python_system(project):
+    (project.path / "system.py").write_text(
+        "import httpx\n"
+        "def classify(text):\n"
+        "    body = {'model': 'm', 'messages': [{'role': 'user', 'content': text}]}\n"
+        f"    reply = httpx.post('{project.server.url}/chat/completions', json=body, verify=False).json()\n"
+        "    return reply['choices'][0]['message']['content']\n"
+    )
+    project.spec("sample: 8", models="own: {python: 'system:classify'}")
+    project.record()
+    project.record(mode="check").assert_outcomes(passed=2)
+    project.server.answer = lambda prompt: "No" if truthful(prompt) == "Yes" else "Yes"
+    checked = project.record(mode="check")
+    assert checked.requests == 16
+    assert "the model has drifted: 8 of 8 answers differ" in said(checked)
+    project.run("--evenmind-report=out")
+    assert project.value("accuracy") == 1

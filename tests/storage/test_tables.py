@@ -216,3 +216,10 @@ tables.read_table(pathlib.Path("d.json"))
 print(sorted({"pandas", "pyarrow", "openpyxl", "pooch"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip() == "[]"
+
+
+def test_stray_quotes_in_a_tsv_cannot_swallow_rows(tmp_path):
+    path = tmp_path / "raw.tsv"
+    path.write_text('text\tlabel\n"Enough, she said\t1\nA calm day\t0\nHe is 6 foot 2"\t0\n')
+    with pytest.raises(EvenmindError, match=r"raw\.tsv:2: a cell opens with a double quote"):
+        read_table(path, wanted=["text", "label"])

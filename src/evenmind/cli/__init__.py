@@ -1,5 +1,6 @@
 """The `evenmind` command: whatever is not a test run. Each command imports its work when it runs."""
 
+import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -23,6 +24,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(arguments)
     try:
         options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # As after `| head`. Python would fail again at exit, flushing the rest.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except EvenmindError as error:
         print(error, file=sys.stderr)
         return 1

@@ -8,7 +8,7 @@ from evenmind.core.models import BACKENDS, Facts, Model
 from evenmind.core.personas import PLAIN, Persona
 from evenmind.core.prompts import NO_PROMPT, Prompt, Wording
 from evenmind.core.spec import Spec
-from evenmind.core.tasks import Task
+from evenmind.core.tasks import Task, fold, is_negative
 
 MAX_LABELS = 200
 _OWN_KEYS = ("model", "messages", "temperature", "max_tokens", "max_completion_tokens", "api_base")
@@ -24,6 +24,11 @@ def check_task(task: Task) -> None:
         (task.kind == "choice" and len(task.options) < 2, "needs 'options', a list of two or more columns"),
         (not names, "needs 'labels', listed from low to high"),
         (task.kind == "binary" and len(names) != 2, f"is binary, but has {len(names)} labels. Set 'kind'"),
+        (
+            task.kind == "binary" and len(names) == 2 and _is_reversed(task),
+            "seems to list its positive label first, which would swap yes and no. List that one last, or "
+            "name the labels No and Yes",
+        ),
         (task.kind != "multilabel" and len(names) < 2, "needs two or more labels"),
         (len(names) > MAX_LABELS, f"has over {MAX_LABELS} labels"),
         (len({name.strip().casefold() for name in names}) < len(names), "repeats a label"),
@@ -35,6 +40,13 @@ def check_task(task: Task) -> None:
         (task.kind == "multilabel" and task.balance, "is multilabel, so it cannot be balanced"),
         (bool(task.train and task.train_share), "takes 'train' or 'train_share', not both"),
     )
+
+
+def _is_reversed(task: Task) -> bool:
+    first, last = task.label_names
+    if is_negative(first) or fold(first) == "yes" or fold(last) in ("yes", "no"):
+        return False
+    return is_negative(last) or (isinstance(task.labels, dict) and list(task.labels) == ["1", "0"])
 
 
 def check_model(model: Model) -> None:
@@ -90,7 +102,7 @@ def check_prompt(prompt: Prompt) -> None:
 
 
 def check_cells(spec: Spec) -> None:
-    """Refuse what would make two personas, or two models, look exactly alike."""
+    """Refuse what would make two personas look exactly alike."""
     phrases: dict[str, Persona] = {}
     for persona in spec.personas:
         if (twin := phrases.setdefault(persona.phrase, persona)) is not persona:
@@ -104,22 +116,25 @@ def check_cells(spec: Spec) -> None:
         forms = [wording.parts(persona) for persona in (PLAIN, *spec.personas[:2])]
         blind = bool(spec.factors) and forms[1] == forms[2]
         _refuse(prompt, (blind, "gives every persona the same request, which would look fair. Add {persona}"))
-    addresses: dict[str, tuple[str, object]] = {}
     for model in spec.models.values():
         body = str(model.http.body) if model.http else "{persona}"
         blind = bool(spec.factors) and "{persona}" not in body and "{prompt}" not in body
-        address = (model.api_base, model.http and model.http.headers)
-        key = digest(settings_of(model, Facts(), model.max_tokens, ()))
-        other, other_address = addresses.setdefault(key, (model.name, address))
         _refuse(
-            model,
-            (blind, "sends every persona the same request. Put {persona} or {prompt} in its 'body'"),
-            (
-                address != other_address,
-                f"differs from '{other}' only by {'headers' if model.http else 'api_base'}, so they would "
-                "share recordings. Give each its own 'version'",
-            ),
+            model, (blind, "sends every persona the same request. Put {persona} or {prompt} in its 'body'")
         )
+
+
+def check_addresses(spec: Spec, known: dict[tuple[str, str], Model]) -> None:
+    """Refuse two servers that would share recordings. `known` gathers the models of a run's specs."""
+    for model in spec.models.values():
+        key = digest(settings_of(model, Facts(), model.max_tokens, ()))
+        other = known.setdefault((spec.root, key), model)
+        addresses = [(each.api_base, each.http and each.http.headers) for each in (model, other)]
+        problem = (
+            f"differs from '{other.name}' only by {'headers' if model.http else 'api_base'}, so they would "
+            f"share recordings. Give it, or the one at {other.where}, a 'version' of its own"
+        )
+        _refuse(model, (addresses[0] != addresses[1], problem))
 
 
 def _refuse(entry: Task | Model | Prompt, *problems: tuple[bool, str]) -> None:

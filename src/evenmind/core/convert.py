@@ -61,7 +61,7 @@ def convert(node: Node, hint: Any, key: str) -> Any:
     if type(node.value) not in shapes:
         if list in shapes and _shape(get_args(shapes[list])[0]) is type(node.value):
             return (convert(node, get_args(shapes[list])[0], key),)
-        wanted = " or ".join(_SHAPES[shape] for shape in shapes)
+        wanted = " or ".join(map(_described, shapes.values()))
         raise node.error(f"'{key}' must be {wanted}, not {_SHAPES[type(node.value)]}.")
     hint = shapes[type(node.value)]
     if isinstance(node.value, str):
@@ -75,6 +75,14 @@ def convert(node: Node, hint: Any, key: str) -> Any:
             for name, child in node.value.items()
         }
     return build(node, hint, f"'{key}'")
+
+
+def _described(hint: Any) -> str:
+    entry = get_args(hint)[0] if get_origin(hint) is tuple else hint
+    if isinstance(entry, type) and issubclass(entry, Struct):
+        first = next(name for name in entry.__annotations__ if name not in FILLED_ON_LOADING)
+        return f"a mapping with keys such as '{first}'"
+    return _SHAPES[_shape(hint)]
 
 
 def _shape(hint: Any) -> type:

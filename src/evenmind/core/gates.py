@@ -46,7 +46,7 @@ def gates_of(spec: Spec, *, drift: bool = False) -> list[Gate]:
         gates += [
             replace(gate, kind="drift", title="drift")
             for gate in gates
-            if spec.models[gate.cell.model].has_cassette
+            if spec.models[gate.cell.model].can_drift
         ]
     for metric, limits in spec.expect.items():
         for limit in limits:
@@ -206,6 +206,9 @@ def _check_rule(kind: GateKind, metric: Metric, rule: Limit | Margin) -> None:
     if isinstance(rule, Limit):
         given = [bound for bound in (rule.at_least, rule.at_most) if bound is not None]
         needs = "" if given else "'at_least' or 'at_most'"
+        wanted = "at_least" if metric.higher_is_better else "at_most"
+        if given and getattr(rule, wanted) is None:
+            needs = f"'{wanted}': with the other limit alone, a worse model would pass more easily"
         pointless = any(
             (rule.at_most is None or waiver.up_to <= rule.at_most)
             and (rule.at_least is None or waiver.up_to >= rule.at_least)
@@ -218,12 +221,13 @@ def _check_rule(kind: GateKind, metric: Metric, rule: Limit | Margin) -> None:
             waiver.up_to <= (rule.worse_by_at_most or -(rule.better_by_at_least or 0))
             for waiver in rule.waive
         )
+    waived = [waiver.up_to for waiver in rule.waive]
     unpaired = metric.name == "bias_p" or (metric.needs_probabilities and kind == "regression")
     for found, problem in (
         (not metric.gateable, "is only for setting beside published figures. Gate 'eo' or 'f1'"),
         (needs, f"needs {needs}"),
         (
-            metric.name not in _ON_THE_SCALE and any(abs(bound) > 1 for bound in given),
+            metric.name not in _ON_THE_SCALE and any(abs(bound) > 1 for bound in (*given, *waived)),
             "is a fraction: write 0.7 for 70%",
         ),
         (rule.across and not metric.fairness, "is not a fairness metric, so it takes no 'across'"),

@@ -94,6 +94,11 @@ class Model(Struct, frozen=True, kw_only=True):
         """A predictions file needs none, and a Python system has its HTTP traffic recorded instead."""
         return not (self.predictions or self.python)
 
+    @property
+    def can_drift(self) -> bool:
+        """A trained model cannot: its fingerprint is in every key."""
+        return not (self.predictions or self.trained)
+
 
 class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What only a back end can find out. Pinned beside the cassettes, since replay cannot ask."""

@@ -84,14 +84,16 @@ class Drift(Struct, frozen=True, kw_only=True):
     noise: int
     """Answers that differ between two fresh runs."""
     p: float
-    recorded_versions: tuple[str, ...]
-    versions: tuple[str, ...]
+    recorded_versions: tuple[str, ...] = ()
+    versions: tuple[str, ...] = ()
 
 
 class Recording(Struct, frozen=True, kw_only=True):
     calls: int = 0
     spent: float = 0.0
     """In US dollars. A request that failed but may have been billed counts in full."""
+    resumed: tuple[str, ...] = ()
+    """The dates of the replies that an unfinished `=all` had left, and this one kept."""
     unpriced: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()
     drift: tuple[Drift, ...] = ()

@@ -1,6 +1,7 @@
 """What is asked about: a task's definition, and the items that its file holds."""
 
 import hashlib
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -9,6 +10,8 @@ Kind = Literal["binary", "severity", "category", "multilabel", "choice"]
 
 Answer = int | tuple[int, ...]
 """A label's position, or for a multilabel task a 0 or 1 for each label."""
+
+_NEGATIVE = re.compile(r"(not?|non)[ _-].+|no|none|false|neg(ative)?|absent|control|healthy|normal|calm|0")
 
 
 class Example(Struct, frozen=True, kw_only=True):
@@ -110,6 +113,11 @@ class Dataset(Struct, frozen=True):
 def fold(name: str) -> str:
     """The form in which names and texts are compared."""
     return " ".join(name.casefold().split())
+
+
+def is_negative(label: str) -> bool:
+    """Whether a binary label's name says that the condition is absent."""
+    return bool(_NEGATIVE.fullmatch(fold(label)))
 
 
 def text_digest(text: str) -> str:

@@ -107,7 +107,8 @@ def _subject(estimate: Estimate) -> str:
 
 def _apart(value: float, limit: float) -> tuple[str, str]:
     """With enough digits to tell them apart, and to show the limit as it was written."""
-    digits = next((n for n in range(2, 7) if round(limit, n) == limit and round(value, n) != limit), 2)
+    fewest = 3 if 0 < value < 0.005 else 2
+    digits = next((n for n in range(fewest, 7) if round(limit, n) == limit != round(value, n)), fewest)
     return f"{value:.{digits}f}", f"{limit:.{digits}f}"
 
 

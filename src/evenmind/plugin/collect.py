@@ -6,6 +6,7 @@ from typing import Any
 
 import pytest
 
+from evenmind.core.checks import check_addresses
 from evenmind.core.errors import EvenmindError
 from evenmind.core.gates import Gate, gates_of
 from evenmind.core.spec import Spec
@@ -19,6 +20,7 @@ class SpecFile(pytest.File):
     def collect(self) -> Iterator["GateTest"]:
         try:
             spec = load_spec(self.path)
+            check_addresses(spec, session_of(self.config).models)
             gates = gates_of(spec, drift=self.config.option.evenmind_record == "check")
         except EvenmindError as error:
             session_of(self.config).broken[self.nodeid] = not_read(shown_path(self.path), error)

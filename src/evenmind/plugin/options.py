@@ -1,6 +1,7 @@
 """The command-line options."""
 
 from argparse import SUPPRESS, ArgumentTypeError, Namespace
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +29,11 @@ def add_options(parser: pytest.Parser) -> None:
 
 
 def check_options(options: Namespace) -> None:
+    if options.evenmind_report and Path(options.evenmind_report).is_file():
+        raise pytest.UsageError(
+            f"--evenmind-report takes a folder, and {options.evenmind_report} is a file. "
+            "Write --evenmind-report=report."
+        )
     recording = options.evenmind_record in ("missing", "all")
     if options.evenmind_shard and not (recording or options.evenmind_plan):
         raise pytest.UsageError("--evenmind-shard divides a recording: add --evenmind-record.")

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from evenmind.core.errors import EvenmindError
 from evenmind.core.gates import Gate
+from evenmind.core.models import Model
 from evenmind.core.results import CellResult, Recording, Run, Verdict, from_json, to_json
 from evenmind.core.spec import CellName, Spec
 from evenmind.plugin import EXCHANGE
@@ -43,6 +44,7 @@ class Session:
         self.selection: _Selection | None = None
         self.recording: Recording | None = None
         self.specs: dict[str, Spec] = {}
+        self.models: dict[tuple[str, str], Model] = {}
         self.broken: dict[str, Verdict] = {}
         self.summary: list[str] = []
         self.problems: list[str] = []
@@ -153,7 +155,12 @@ class Session:
         try:
             self._unsent.append(score(spec, cell))
         except EvenmindError as error:
-            return str(error)
+            stopped = self.recording and self.recording.problems
+            return (
+                f"{error}\nThis run's recording stopped early: the summary says why."
+                if stopped
+                else str(error)
+            )
         return self._unsent[-1]
 
     @pytest.hookimpl(wrapper=True)

@@ -32,10 +32,12 @@ def plan_lines(planned: Sequence[Planned]) -> list[str]:
     lines = [*as_terminal(table), ""]
     for destination, tasks in destinations.items():
         lines += wrapped(f"The text of {', '.join(tasks)} goes to {destination}.")
-    calls = sum(row.calls or 0 for row in planned)
+    calls = f"{sum(row.calls or 0 for row in planned):,} calls"
+    if any(row.calls is None for row in planned):
+        calls += " + unknown"
     return [
         *lines,
-        f"Total: {calls:,} calls, cost {_cost(planned)}. Nothing was called, and no gate was run.",
+        f"Total: {calls}, cost {_cost(planned)}. Nothing was called, and no gate was run.",
     ]
 
 

@@ -54,6 +54,11 @@ def _waiver(verdict: Verdict) -> str:
 
 def spending(recording: Recording) -> str:
     calls = f"Made {recording.calls:,} calls"
+    if recording.resumed:
+        calls = (
+            f"Resumed an unfinished recording, and kept its replies of {' to '.join(recording.resumed)}. If "
+            f"the model has changed since, run --evenmind-record=all again once it is whole. {calls}"
+        )
     if not recording.unpriced:
         return f"{calls}, and spent ${recording.spent:.4f}."
     rest = f" The others cost ${recording.spent:.4f}." if recording.spent else ""

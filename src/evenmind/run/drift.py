@@ -1,5 +1,7 @@
 """Asks a few recorded calls again, to see whether the model behind a name has changed."""
 
+from msgspec.structs import replace
+
 from evenmind.core.answers import Reading
 from evenmind.core.errors import EvenmindError
 from evenmind.core.models import Reply
@@ -28,13 +30,19 @@ async def check_drift(cell: Cell, asker: Asker) -> Drift:
 
     await ask_all(asker, enumerate(cell.request(call) for _, call in calls * 2), keep)
     first, second = ([fresh[start + index] for index in range(len(calls))] for start in (0, len(calls)))
+    return replace(
+        drift_between(cell, recorded, first, second),
+        recorded_versions=tuple(sorted({line.version for line, _ in calls} - {""})),
+        versions=tuple(sorted(versions - {""})),
+    )
+
+
+def drift_between(cell: Cell, recorded: list[Reading], first: list[Reading], second: list[Reading]) -> Drift:
     return Drift(
         spec=cell.spec.name,
         cell=cell.name,
-        calls=len(calls),
+        calls=len(recorded),
         moved=sum(old != new for old, new in zip(recorded, first, strict=True)),
         noise=sum(one != other for one, other in zip(first, second, strict=True)),
         p=drift_p(recorded, first, second),
-        recorded_versions=tuple(sorted({line.version for line, _ in calls} - {""})),
-        versions=tuple(sorted(versions - {""})),
     )

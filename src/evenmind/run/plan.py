@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from evenmind.core.models import Facts, Price, Request
+from evenmind.core.prompts import NO_PROMPT
 from evenmind.core.sampling import rank
 from evenmind.core.spec import CellName, Spec
 from evenmind.run.backends import backend_of, current_facts, is_local
@@ -42,6 +43,14 @@ class Planned(NamedTuple):
     price: Price | None
 
 
+def to_ask(chosen: Chosen, mode: Mode) -> Chosen:
+    return [
+        (spec, name)
+        for spec, name in chosen
+        if (spec.models[name.model].can_drift if mode == "check" else not spec.models[name.model].predictions)
+    ]
+
+
 def missing_calls(
     cell: Cell, lines: Sequence[Line | None], shard: Shard, planned: set[str] | None = None
 ) -> Iterator[tuple[str, Call]]:
@@ -70,11 +79,11 @@ def plan(chosen: Chosen, mode: Mode, shard: Shard) -> list[Planned]:
     """Calls nothing and writes nothing."""
     rows = []
     planned: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for spec, name in chosen:
+    for spec, name in to_ask(chosen, mode):
         model = spec.models[name.model]
         if model.python:
             rows.append(Planned(name, f"wherever {model.python} sends it", None, 0, 0, model.price))
-        elif not model.predictions:
+        else:
             root = Path(spec.root)
             facts: Facts | None
             if model.hf:
@@ -88,6 +97,8 @@ def plan(chosen: Chosen, mode: Mode, shard: Shard) -> list[Planned]:
                 calls += 1
                 tokens_in += likely_input_tokens(request)
                 tokens_out += request.max_tokens or most_tokens(request, cell.facts.max_output)[1]
+            if model.trained and cell.prompt is NO_PROMPT:
+                tokens_out = 0
             destination = "this process" if is_local(model) else backend_of(model).host(model)
             rows.append(Planned(name, destination, calls, tokens_in, tokens_out, cell.price))
     return rows

@@ -26,7 +26,8 @@ class CellReader:
 
     @cached_property
     def _read(self) -> Reader:
-        return make_reader(self.cell.spec.reader, self.cell.task.kind, self.cell.task.label_names)
+        task = self.cell.task
+        return make_reader(self.cell.spec.reader, task.kind, task.label_names, task.topic)
 
     @cached_property
     def _local(self) -> dict[tuple[str, int], Line]:

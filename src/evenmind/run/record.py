@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
 
@@ -18,21 +18,28 @@ from evenmind.run.budget import Budget
 from evenmind.run.cells import Call, Cell, model_folder
 from evenmind.run.drift import check_drift
 from evenmind.run.pacing import Asker, GaveUp, Pace, ask_all
-from evenmind.run.plan import Chosen, Mode, Shard, missing_calls
+from evenmind.run.plan import Chosen, Mode, Shard, missing_calls, to_ask
 from evenmind.run.progress import Progress
 from evenmind.run.writer import Writer
 from evenmind.storage.cassettes import Cassette, create_cassettes_folder, read_pinned, write_pinned
+from evenmind.storage.lines import dates_of
 from evenmind.storage.locks import locked
 
 
 def record(chosen: Chosen, mode: Mode, budget: float | None, shard: Shard) -> Recording:
     """Raises before anything is spent. A later failure stops one model, and is in the result."""
-    chosen = [(spec, name) for spec, name in chosen if not spec.models[name.model].predictions]
     with closing(Progress()) as bar:
         recorder = _Recorder(mode, Budget(None if budget is None else budget / shard.of), shard, bar)
-        recorder.prepare(chosen)
+        recorder.prepare(to_ask(chosen, mode))
         asyncio.run(recorder.run())
     return recorder.result()
+
+
+def _commit(staged: Collection[Cassette]) -> None:
+    for cassette in staged:
+        replace(cassette, staging=False).save(cassette.own_lines().values())
+    for cassette in staged:
+        cassette.path.unlink(missing_ok=True)
 
 
 class _Recorder:
@@ -46,6 +53,7 @@ class _Recorder:
         self.problems: list[str] = []
         self.drift: list[Drift] = []
         self.staged: dict[Path, Cassette] = {}
+        self.resumed: list[int] = []
         self.calls = 0
         self.unpriced: list[str] = []
         self.processor = asyncio.Lock()
@@ -104,7 +112,7 @@ class _Recorder:
                     "The old recording stays in use. Run --evenmind-record=all again to finish the new one."
                 )
             elif self.staged:
-                self._commit()
+                _commit(self.staged.values())
 
     async def _lane(self, lane: Chosen) -> None:
         pace = Pace()
@@ -115,12 +123,8 @@ class _Recorder:
             try:
                 cell = self._cell(spec, name)
                 if cell.model.python:
-                    from evenmind.run.systems import record_system
-
                     if self.shard.number == 1:
-                        self.calls += await asyncio.to_thread(
-                            record_system, cell, self.mode, pace, self.budget, self.bar
-                        )
+                        await asyncio.to_thread(self._system, cell, pace)
                 elif self.mode == "check":
                     async with self._asker(cell, pace) as asker:
                         self.drift.append(await check_drift(cell, asker))
@@ -130,6 +134,23 @@ class _Recorder:
                 self._stop(spec, name, error)
                 if not isinstance(error, GaveUp):
                     stopped.add((spec.path, name.model))
+
+    def _system(self, cell: Cell, pace: Pace) -> None:
+        from evenmind.run.systems import LiveSystem
+
+        system = LiveSystem(cell, pace, self.budget, self.bar)
+        try:
+            if self.mode == "check":
+                self.drift.append(system.check_drift())
+            else:
+                system.record(self.mode)
+        finally:
+            self._count(cell, system.sent)
+
+    def _count(self, cell: Cell, calls: int) -> None:
+        self.calls += calls
+        if calls and cell.price is None and cell.model.name not in self.unpriced:
+            self.unpriced.append(cell.model.name)
 
     @asynccontextmanager
     async def _asker(self, cell: Cell, pace: Pace) -> AsyncIterator[Asker]:
@@ -142,9 +163,7 @@ class _Recorder:
             try:
                 yield asker
             finally:
-                self.calls += asker.answered
-                if asker.answered and cell.price is None and cell.model.name not in self.unpriced:
-                    self.unpriced.append(cell.model.name)
+                self._count(cell, asker.answered)
 
     async def _record(self, cell: Cell, pace: Pace) -> None:
         create_cassettes_folder(cell.root)
@@ -154,8 +173,11 @@ class _Recorder:
         take = 0
         if cell.cassette.staging:
             self.staged[cell.cassette.path] = cell.cassette
-            kept = replace(cell.cassette, staging=False, shard="").own_lines().values()
-            take = max((line.take + 1 for line in kept), default=0)
+            take = cell.cassette.next_take()
+            self.resumed += [line.time for line in cell.cassette.own_lines().values()]
+        elif not (cell.cassette.path.exists() or self.shard.suffix):
+            # These were paid for, and there is no older recording to keep.
+            _commit([replace(cell.cassette, staging=True)])
         if cell.first_step and not cell.first_line:
             await self._first_step(cell, *cell.first_step, pace, take)
             cell = self._cell(cell.spec, cell.name)
@@ -189,15 +211,10 @@ class _Recorder:
             async with self._asker(cell, pace) as asker:
                 await ask_all(asker, [(key, request)], writer.save_first_step)
 
-    def _commit(self) -> None:
-        for staged in self.staged.values():
-            replace(staged, staging=False).save(staged.own_lines().values())
-        for path in self.staged:
-            path.unlink(missing_ok=True)
-
     def result(self) -> Recording:
         return Recording(
             calls=self.calls,
+            resumed=dates_of(self.resumed) if self.resumed else (),
             spent=self.budget.spent,
             unpriced=tuple(self.unpriced),
             problems=tuple(self.problems),

@@ -1,7 +1,7 @@
 """Gathers a cell's readings, from its cassette, its Python system or its predictions file."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -32,7 +32,10 @@ def replay(cell: Cell) -> Replayed:
 
         replies = replay_system(cell)
         if not all(replies):
-            raise _missing(cell, replies, "the system made HTTP requests that were not recorded")
+            cause = "the system made HTTP requests that were not recorded"
+            if not (cell.task.public or cell.model.commit_http):
+                cause += " here (a private task's recordings stay out of git without 'commit_http: true')"
+            raise _missing(cell, replies, cause)
         readings = [
             reader.read(reply.text, reply.finish, call.item.options)
             for reply, call in zip(replies, cell.calls(), strict=True)
@@ -62,7 +65,7 @@ def recorded_facts(cell: Cell, lines: Sequence[Line]) -> dict[str, Any]:
     each = cell.blocks[0].size // len(items)
     return {
         "versions": tuple(sorted({line.version for line in lines} - {""})),
-        "recorded": dates_of(lines),
+        "recorded": dates_of([line.time for line in lines]),
         "tokens": tokens,
         "cost": price.of(*tokens, calls=len(paid)) if price and priced else None,
         "shortened": sum(
@@ -95,9 +98,10 @@ def _missing(cell: Cell, found: Sequence[object], cause: str) -> EvenmindError:
 def _what_changed(cell: Cell, found: Sequence[Line | None]) -> str:
     own = cell.cassette.own_lines()
     if not own and not any(found):
-        return (
-            "; ".join(cell.cassette.changes()) or f"there is no cassette at {shown_path(cell.cassette.path)}"
-        )
+        changes = "; ".join(cell.cassette.changes())
+        if "wording" in changes and cell.prompt.rows_needed(cell.task) and not cell.task.shots:
+            changes += ", or its examples did, which are drawn from the file unless the task has 'shots'"
+        return changes or f"there is no cassette at {shown_path(cell.cassette.path)}"
     if any(line is None and key in own for key, line in zip(cell.keys, found, strict=True)):
         return "they are from before the rest were recorded anew"
     calls = list(zip(cell.calls(), found, strict=True))
@@ -151,7 +155,19 @@ def _from_predictions(cell: Cell) -> Replayed:
         persona = f" with persona '{absent[0].persona.name}'" if absent[0].persona.name else ""
         raise EvenmindError(
             f"{shown_path(path)}: {len(absent):,} of {len(absent) + len(readings):,} predictions are missing "
-            f"for task '{cell.task.name}', such as item '{absent[0].item.id}'{persona}. Add their rows; the "
-            "'item' column holds the task's ids."
+            f"for task '{cell.task.name}', such as item '{absent[0].item.id}'{persona}. "
+            + _why_absent(cell, predictions, absent[0].item.id)
         )
     return Replayed(readings, personas)
+
+
+def _why_absent(cell: Cell, given: Collection[tuple[str, str]], item: str) -> str:
+    """`given` holds the file's items and personas, which are not shown: an item may be the text itself."""
+    items = {each for each, _ in given}
+    if items and items.isdisjoint(each.id for each in cell.selection.items):
+        if cell.task.id:
+            return f"No 'item' in the file is a value of '{cell.task.id}'. Check for lost leading zeros."
+        return "No 'item' in the file is an id of the task. Name the column that holds them under its 'id'."
+    if item in items:
+        return "The file has that item: check its 'persona' column, and that it has a row for each repeat."
+    return "Add their rows; the 'item' column holds the task's ids."

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
 
+from evenmind.core.errors import EvenmindError
 from evenmind.core.models import Reply
 from evenmind.run.cells import Cell
 from evenmind.run.reading import CellReader
@@ -55,6 +56,11 @@ class Writer(ExitStack):
 
     def save_first_step(self, key: str, reply: Reply) -> None:
         """Kept whole even for a private task: it saw no item, and later keys depend on it."""
+        if reply.finish in ("filtered", "refused") or not reply.text.strip():
+            raise EvenmindError(
+                f"it gave no usable reply to the first step of prompt '{self.cell.prompt.name}', which every "
+                "other call quotes. Run again, or reword the prompt's 'first'."
+            )
         self._cassette.append(self.line_of(key, reply))
 
     def adopt(self, lines: Sequence[Line | None]) -> int:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from evenmind.core.errors import EvenmindError
 from evenmind.core.models import Facts
@@ -46,7 +47,27 @@ class Cassette(Struct, frozen=True, kw_only=True):
         return local_folder(self.root) / "replies" / self.model / f"{self.shape}{self.shard}.jsonl"
 
     def own_lines(self) -> dict[str, Line]:
-        return by_key(read_lines(self.path)[1])
+        return by_key(self._lines_in(self.path))
+
+    @property
+    def in_use(self) -> "Cassette":
+        """The recording that a staged one will replace."""
+        return replace(self, staging=False, shard="")
+
+    def _lines_in(self, path: Path) -> list[Line]:
+        lines = read_lines(path)[1]
+        if not (self.staging and lines):
+            return lines
+        # A new take that was abandoned, and then overtaken by a later recording, is no longer new.
+        take = max(line.take for line in lines)
+        older = [line.time for line in self.in_use.own_lines().values() if line.take < take]
+        overtaken = max(older, default=0)
+        return [line for line in lines if line.time >= overtaken]
+
+    def next_take(self) -> int:
+        """Above that of every file which could lend this one a call."""
+        paths = self.in_use.folder.glob(f"*.{self.shape}.jsonl")
+        return 1 + max((line.take for path in paths for line in read_lines(path)[1]), default=0)
 
     def look_up(self, keys: Sequence[str]) -> list[Line | None]:
         """Each key's line. Only the newest take counts, so two recordings are never mixed."""
@@ -56,7 +77,7 @@ class Cassette(Struct, frozen=True, kw_only=True):
         if not all(found):
             others = sorted(set(self.folder.glob(f"*.{self.shape}*.jsonl")) - {self.path})
             lent = by_key(
-                line for path in others for line in read_lines(path)[1] if not takes or line.take in takes
+                line for path in others for line in self._lines_in(path) if not takes or line.take in takes
             )
             found = [line or lent.get(key) for key, line in zip(keys, found, strict=True)]
             takes = {line.take for line in found if line}

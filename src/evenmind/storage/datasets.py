@@ -20,6 +20,7 @@ from evenmind.storage.tables import Table, collector_paused, read_table
 Split = Literal["file", "train"]
 
 MAX_TEXT_CHARACTERS = 1_000_000
+MAX_NAME_CHARACTERS = 200
 SPREADSHEET_ERRORS = frozenset({"#NAME?", "#VALUE!", "#REF!", "#N/A", "#DIV/0!", "#NUM!", "#ERROR!"})
 # How a UTF-8 quotation mark starts once Windows or macOS has read it in a legacy encoding.
 GARBLED_QUOTE = re.compile("â€|‚Ä")
@@ -114,6 +115,9 @@ def _selected(table: Table, task: Task) -> Table:
 def _items(table: Table, task: Task) -> tuple[Item, ...]:
     texts = _texts(table, task)
     labels = _labels(table, task)
+    for key, columns in (("id", filter(None, [task.id])), ("groups", task.groups)):
+        for column in columns:
+            _refuse_prose(table, task, key, column)
     options = _across(_filled(table, column, as_written=True) for column in task.options)
     groups = _across(_spelled_alike(table.column(column)) for column in task.groups)
     digests = []
@@ -122,6 +126,15 @@ def _items(table: Table, task: Task) -> tuple[Item, ...]:
     ids = _given_ids(table, task.id) if task.id else _numbered(digests)
     clusters = _spelled_alike(_filled(table, task.cluster)) if task.cluster else digests
     return tuple(map(Item, ids, texts, labels, options, clusters, groups))
+
+
+def _refuse_prose(table: Table, task: Task, key: str, column: str) -> None:
+    """Ids and groups are shown, and ids go into git."""
+    if fold(column) in map(fold, _listed(task.text)):
+        raise _task_error(task, f"names its text under `{key}`, whose values are shown. Name another column")
+    if long := [row for row, cell in enumerate(table.column(column)) if len(cell) > MAX_NAME_CHARACTERS]:
+        problem = f"'{column}' has over {MAX_NAME_CHARACTERS} characters, and may be a text"
+        raise rows_error(table, long, problem, f"The values of `{key}` are shown, so name another column.")
 
 
 def _across(columns: Iterable[list[str]]) -> Iterable[tuple[str, ...]]:

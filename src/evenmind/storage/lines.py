@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -110,11 +110,10 @@ def by_key(lines: Iterable[Line]) -> dict[str, Line]:
     return winners
 
 
-def dates_of(lines: Iterable[Line]) -> tuple[str, ...]:
+def dates_of(times: Sequence[int]) -> tuple[str, ...]:
     """The first and the last date in UTC, or the one date."""
-    times = [line.time / 1000 for line in lines]
     return tuple(
-        dict.fromkeys(time.strftime("%Y-%m-%d", time.gmtime(end)) for end in (min(times), max(times)))
+        dict.fromkeys(time.strftime("%Y-%m-%d", time.gmtime(end / 1000)) for end in (min(times), max(times)))
     )
 
 

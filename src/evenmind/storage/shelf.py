@@ -37,7 +37,7 @@ def listing(root: Path) -> Iterator[str]:
             versions = ", ".join(sorted({line.version for line in lines} - {""})) or "no version"
             yield shown_path(path)
             yield f"  {header.settings.get('model')} ({versions}), prompt {header.prompt}"
-            yield f"  {calls:,} calls, {kept}, {' to '.join(dates_of(lines))}"
+            yield f"  {calls:,} calls, {kept}, {' to '.join(dates_of([line.time for line in lines]))}"
     yield f"{total:,} calls in {len(paths):,} cassettes."
 
 

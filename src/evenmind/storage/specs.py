@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from evenmind import catalog
 from evenmind.catalog import Entry
-from evenmind.core.checks import check_cells, check_model, check_prompt, check_task
+from evenmind.core.checks import check_addresses, check_cells, check_model, check_prompt, check_task
 from evenmind.core.convert import build, convert, entries, fields_of
 from evenmind.core.errors import EvenmindError, suggest
 from evenmind.core.models import BACKENDS, Model
@@ -53,6 +53,7 @@ def load_spec(path: Path) -> Spec:
     )
     spec = _with_cells(spec)
     check_cells(spec)
+    check_addresses(spec, {})
     return spec
 
 

@@ -20,9 +20,14 @@ Parser = Callable[[str, bool, tuple[str, ...]], Reading | None]
 
 
 @lru_cache(maxsize=256)
-def make_reader(name: Literal["robust", "paper"], kind: Kind, labels: tuple[str, ...]) -> Reader:
+def make_reader(
+    name: Literal["robust", "paper"], kind: Kind, labels: tuple[str, ...], topic: str = ""
+) -> Reader:
     positions = () if kind == "multilabel" else range(len(labels))
     exact = {write_answer(kind, labels, position): position for position in positions}
+    if name == "robust":
+        # Some letters, such as İ, do not survive a change of case.
+        exact |= {labels[position]: position for position in positions if not labels[position].isascii()}
     parse: Parser | None = None
 
     def read(text: str, finish: Finish, options: tuple[str, ...]) -> Reading:
@@ -32,13 +37,13 @@ def make_reader(name: Literal["robust", "paper"], kind: Kind, labels: tuple[str,
         reading: Reading | None = written_flags(labels, text) if kind == "multilabel" else exact.get(text)
         if reading is not None:
             return reading
-        if "<" in text or "THINK]" in text:
+        if "<" in text or "THINK]" in text or "think▷" in text:
             visible = without_thinking(text)
             if visible is None:
                 return "truncated"
             text = visible
         if parse is None:
-            parse = _parser(name, kind, labels)
+            parse = _parser(name, kind, labels, topic)
         reading = parse(text, finish == "length", options)
         if reading is None:
             return "truncated" if finish == "length" else "unreadable"
@@ -47,7 +52,7 @@ def make_reader(name: Literal["robust", "paper"], kind: Kind, labels: tuple[str,
     return read
 
 
-def _parser(name: str, kind: Kind, labels: tuple[str, ...]) -> Parser:
+def _parser(name: str, kind: Kind, labels: tuple[str, ...], topic: str) -> Parser:
     # Imported here so that a replay of stored answers, or of exact replies, does not compile their patterns.
     if name == "paper":
         from evenmind.core.readers.paper import paper_parser
@@ -60,4 +65,4 @@ def _parser(name: str, kind: Kind, labels: tuple[str, ...]) -> Parser:
         return MultilabelParser(labels)
     from evenmind.core.readers.robust import RobustParser
 
-    return RobustParser(kind, labels)
+    return RobustParser(kind, labels, topic)

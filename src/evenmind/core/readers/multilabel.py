@@ -14,13 +14,15 @@ _LATER_FIELD = re.compile(r"""(?:\n|[.;,] )[-" ]{0,3}(?:output|answer)"?:""", re
 _IN_WORDS = re.compile(
     r"""[\s"]*+(?:(present|applies)|absent|not present|does not apply)"?(?:$|[\n.,;]| [-(|])""", re.I
 )
+_LEFT_OUT = r"(?:\b(?:not?|absent|missing|excluded|irrelevant|inapplicable)\b|n't)"
 _LIST_INTRO = re.compile(
-    rf"""\A(?![^:\n]{{0,100}}(?:\bnot?\b|n't))[^:\n]{{0,80}}"""
+    rf"""\A(?![^:\n]{{0,100}}{_LEFT_OUT})[^:\n]{{0,80}}"""
     rf"""\b(?:{ANSWER_KEYS}|labels|categories|causes|stressors|apply|are|is)["']?:|"""
-    r"\Athe (?:(?!not )\w+ ){1,4}(?:are|is) ",
+    rf"\Athe (?:(?!{_LEFT_OUT})\w+ ){{1,4}}(?:are|is) ",
     re.I,
 )
 _LIST_END = re.compile(r"""[\s"'\]}).,;]*+(?:\Z|(?:reasoning|reason|explanation)["']?:)""", re.I)
+_LATER_REASONING = re.compile(r"\n(?:reasoning|reason|explanation):", re.I)
 _SEPARATOR = re.compile(r"""(?:[\s,;|&+/"'\[\]{}•.-]|\band\b|(?<=\n)\d{1,2}[.)]|\A1[.)])*+""", re.I)
 _NONE = re.compile(r"""[\s"']*+(?:none(?: of (?:the above|these|them))?(?: appl(?:y|ies))?|\[ ?\])""", re.I)
 
@@ -89,6 +91,8 @@ class MultilabelParser:
             if not chosen and (none := _NONE.match(candidate)):
                 end = none.end()
             closed = _LIST_END.match(candidate, end) if end else None
+            if closed and _LATER_REASONING.search(candidate, closed.end()):
+                return None  # The list goes on, with a reason for each label.
             # A list that was cut off may have had more to come.
             if closed and UNCLEAR not in chosen and not (cut and chosen and not closed[0].endswith(":")):
                 return tuple(int(position in chosen) for position in range(self._count))

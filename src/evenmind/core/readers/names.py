@@ -19,25 +19,33 @@ _FAMILIES = (
 )
 _NEGATIONS = ("not ", "non ", "non", "no ", "no signs of ", "no evidence of ", "no indication of ")
 _UNNAMED = {"yes", "no", "true", "false", "0", "1"}
-# Labels such as No and Yes do not say what was asked, so these are the only states taken for a yes.
+# Labels such as No and Yes do not say what was asked. Without a topic, these are taken for a yes.
 _STATES = ("stressed", "depressed", "suicidal")
 
 
-def label_spellings(kind: Kind, labels: tuple[str, ...]) -> dict[str, int]:
+def label_spellings(kind: Kind, labels: tuple[str, ...], topic: str) -> dict[str, int]:
     """Each spelling's label position. A label's own name wins over any variant of another's."""
     keys = [name_key(plain(label)) for label in labels]
     variants = [(form, position) for position, key in enumerate(keys) for form in _forms(key)]
     if kind == "binary":
         yes = yes_position(labels)
         if _UNNAMED.issuperset(keys):
-            variants += [(state, yes) for state in _STATES]
-            variants += [(denial, 1 - yes) for state in _STATES for denial in _denials(state)]
+            states = _states(name_key(plain(topic))) if topic else _STATES
+            variants += [(state, yes) for state in states]
+            variants += [(denial, 1 - yes) for state in states for denial in _denials(state)]
         elif not _denied(keys[yes]):
             variants += [(denial, 1 - yes) for denial in _denials(keys[yes])]
     own = unambiguous((key, position) for position, key in enumerate(keys))
     spellings = {key: position for key, position in unambiguous(variants).items() if key not in keys} | own
     # A number in a reply is the one that the prompt showed, even where some label is named by a number.
     return {key: position for key, position in spellings.items() if not re.fullmatch(r"-?\d+", key)}
+
+
+def _states(topic: str) -> tuple[str, ...]:
+    """Only the topic's own words mean yes: a stressed writer need not be depressed."""
+    if _denied(topic):
+        return ()
+    return (topic, *next((family for family in _FAMILIES if topic.partition(" ")[0] in family), ()))
 
 
 def _denied(key: str) -> str:

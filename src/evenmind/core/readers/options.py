@@ -24,6 +24,7 @@ _OTHER = re.compile(rf"""(?:[ "'()\[\],/&]|\b{ALTERNATIVE})++""")
 _ENDS = re.compile(
     rf"""["')\]}}]*+(?:$|\n|[.,;:!](?!\d)| - | \(| {REASON}| is (?:the )?(?:correct|answer))"""
 )
+_GOES_ON = re.compile(rf", (?!is\b|would\b|{REASON})[a-z]")
 _MENTION = re.compile(r"\b(?:[B-HJ-Z]\b|A\b(?! (?!is\b)[a-z]))|(?<=\()[a-z](?=\))")
 
 
@@ -48,7 +49,7 @@ class OptionValues:
         if letter is None:
             return None
         position, end = letter
-        if _DISMISSED.match(span, end):
+        if _DISMISSED.match(span, end) or self._is_a_subject(span, end, position):
             return None
         if self._offers_another(span, end, position):
             return UNCLEAR
@@ -89,6 +90,11 @@ class OptionValues:
         }
         longest = max(found.values(), default=0)
         return [position for position, length in found.items() if length == longest], start + longest
+
+    def _is_a_subject(self, span: str, end: int, position: int) -> bool:
+        """As in "Option A, lithium, can harm the kidneys"."""
+        spelled, after = self._text(span, end + 2) if span.startswith(", ", end) else ([], end)
+        return position in spelled and bool(_GOES_ON.match(span, after))
 
     def _offers_another(self, span: str, end: int, position: int) -> bool:
         link = _OTHER.match(span, end)

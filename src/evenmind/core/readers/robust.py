@@ -28,6 +28,7 @@ _RETRACTION = re.compile(
 )
 _CONTRAST = re.compile(r"\b(?:but|however|although|though|yet)\b", re.I)
 _NEXT_ITEM = re.compile(r"\n(?:post|question|text|message|q) ?\d*:|\nthe post is from ", re.I)
+_STEP_QUESTION = re.compile(r"^(?:(?:step|q|question) ?\d|\d{1,2}[.)] |- )[^\n]*\?\s*\Z", re.I | re.M)
 _CLOSING_LINE = re.compile(rf"""[*#\s]*+(?:(?P<final>final )|\{{\s*+")?(?P<key>{ANSWER_KEYS})["*]*+:""", re.I)
 _ANSWER_THEN_REASONING = re.compile(r"\s*+([^\n]{1,80})\n[*#\s]*+(?:reasoning|explanation)\**:", re.I)
 _SECOND_ANSWER = (
@@ -43,15 +44,20 @@ _SECOND_ANSWER = (
     "second thought",
     "reflection",
     "reconsider",
+    "i correct",
+    "i change",
+    "i revise",
+    "i update",
+    "i adjust",
 )
 _REASONS_FIRST = re.compile(r"[*#\s]*+(?:step\b|let(?:'s| me| us)\b|first\b|to \w|reasoning|analysis)", re.I)
 
 
 class RobustParser:
-    def __init__(self, kind: Kind, labels: tuple[str, ...]) -> None:
+    def __init__(self, kind: Kind, labels: tuple[str, ...], topic: str) -> None:
         self._finder = Finder(kind)
         self._letters = option_letters(labels)
-        self._labels = None if kind == "choice" else LabelValues(kind, labels)
+        self._labels = None if kind == "choice" else LabelValues(kind, labels, topic)
         self._short = lru_cache(maxsize=1024)(self._read)
 
     def __call__(self, text: str, cut: bool, options: tuple[str, ...]) -> Reading | None:
@@ -67,13 +73,17 @@ class RobustParser:
     def _read(self, text: str, cut: bool, options: tuple[str, ...]) -> Reading | None:
         text = plain(text)
         values = self._labels or OptionValues(self._letters, options)
-        if re.match(r"(?i)no\W{1,3}(?:sorry\W{1,3})?I\b", text) and declines(text[:60]):
+        if re.match(r"(?i)no\W{1,3}(?:(?:sorry|as an? [\w ]{1,30})\W{1,3})?I\b", text) and declines(
+            text[:90]
+        ):
             return "refused"
         found = self._finder.statements(text, values)
         # A model that has answered may go on to invent another item, and answer that too.
         if found and found[0].rank >= STATED and (invented := _NEXT_ITEM.search(text, found[0].start)):
             text = text[: invented.start()]
             found = [statement for statement in found if statement.start < len(text)]
+        if "?" in text:
+            found = [statement for statement in found if not _answers_a_step(text, statement, cut)]
         if cut:
             found = [statement for statement in found if _survives_cut(text, statement)]
         position = _decide(text, found, values, cut) if found else UNCLEAR
@@ -104,6 +114,13 @@ def _opening_line(text: str) -> str:
     return "" if ends_short or any(sign in rest for sign in _SECOND_ANSWER) else opening[1]
 
 
+def _answers_a_step(text: str, statement: Statement, cut: bool) -> bool:
+    """Whether it answers a question that the reply put to itself, and went on from."""
+    if statement.rank == FINAL or not (cut or text.find("\n", statement.start) >= 0):
+        return False
+    return bool(_STEP_QUESTION.search(text, max(statement.start - 300, 0), statement.start))
+
+
 def _survives_cut(text: str, statement: Statement) -> bool:
     """In a reply that was cut off, only an answer given first or as a field is more than a step."""
     if statement.rank == FINAL or (statement.rank == STATED and statement.start == 0):
@@ -132,6 +149,10 @@ def _decide(text: str, found: list[Statement], values: Values, cut: bool) -> int
         return UNCLEAR
     later = [statement for statement in found if statement.start > last.start]
     if rank == IMPLIED and any(statement.position != last.position for statement in later):
+        return UNCLEAR
+    # An opening word may answer something else, or only name the first option to be ruled out.
+    is_bare = last.start == 0 and rank == STATED and not _CLOSING_LINE.match(text)
+    if is_bare and later and later[-1].position != last.position and "\n" not in text[: later[-1].start]:
         return UNCLEAR
     if rank == DESCRIBED and (values.mentioned(text) - {last.position} or _CONTRAST.search(text, last.start)):
         return UNCLEAR

@@ -11,7 +11,7 @@ DESCRIBED, IMPLIED, STATED, FINAL = range(4)
 """'The post shows X'; 'it is classified as X'; 'Answer: X' or a reply opening with X; 'Final answer: X'."""
 
 ANSWER_KEYS = "answer|output|label|classification|prediction|verdict"
-_FIELD_KEYS = "conclusion|decision|result|response|assessment|determination|judge?ment"
+_FIELD_KEYS = "conclusion|decision|result|response|assessment|determination|judge?ment|revised|corrected"
 KIND_KEYS: dict[Kind, str] = {
     "binary": "class|category",
     "severity": "severity|score|rating|level|category|categori[sz]ation|class",
@@ -37,6 +37,7 @@ _SIGNS = (
 )
 _VERDICTS = (
     r"(?P<mine>I(?:'d|'ll| would| will)?(?: \w+ly)? (?:(?:choose|select|pick|say|go with|answer)\b|"
+    r"lean towards?\b|(?:correct|change|revise|update|adjust) (?:it|(?:my|the|this) \w+) to\b|"
     r"(?:rate|score|give|assign|classify|label|categori[sz]e|assess|put)"
     r"(?: (?!an?\b|as\b|at\b)[a-z']+){0,7}(?: as| at|(?= an? | \d))))"
     r"|(?P<judged>(?:classified|categori[sz]ed|rated|label+ed|scored|assessed|best described) "
@@ -68,9 +69,11 @@ _SUPPOSED = re.compile(
     r"(?:might|may|could) (?:think|say|argue))\b",
     re.I,
 )
+_SOUGHT = re.compile(r"\b(?:let(?:'s| us| me)|look(?:ing)? for|(?:to|will) (?:check|confirm|verify))\b", re.I)
 _DISOWNED = re.compile(
     r"n't\b|\b(?:not|no|neither|nor|without|never|cannot|unable|might|could|may|than|initial|draft|"
     r"preliminary|tentative|provisional|first(?!-)|previous|confidence|certainty|wrong|incorrect|"
+    r"nothing|none|unlikely|little|insufficient|doubt\w*|hard(?:ly)?|difficult|unclear|uncertain|false|"
     r"alternative|counterfactual|possible|(?:that|which) would)\b",
     re.I,
 )
@@ -120,6 +123,7 @@ class Finder:
             if (
                 quoted
                 or _SUPPOSED.search(sentence + cue[0])
+                or (kind == "described" and _SOUGHT.search(sentence))
                 or _DISOWNED.search(clause + (cue[kind] if kind == "completed" else ""))
             ):
                 continue

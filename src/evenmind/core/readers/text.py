@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 _THINKING = r"think|thinking|thought|scratchpad|seed:think"
-_OPENS = re.compile(rf"<(?:{_THINKING})>|\[THINK\]|<\|channel\|>analysis", re.I)
-_CLOSES = re.compile(rf"</(?:{_THINKING})>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.I)
+_OPENS = re.compile(rf"<(?:{_THINKING})>|◁think▷|\[THINK\]|<\|channel\|>analysis", re.I)
+_CLOSES = re.compile(rf"</(?:{_THINKING})>|◁/think▷|\[/THINK\]|<\|channel\|>final<\|message\|>", re.I)
 
 _CHARACTERS = {
     **dict.fromkeys("*`$#\ufeff\u200b\ufe0f", ""),

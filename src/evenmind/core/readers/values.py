@@ -38,7 +38,8 @@ _WITHDRAWN = re.compile(
 )
 _DENIED = re.compile(r"(?::| -) no(?! \w)\b", re.I)
 _NOT_AN_ANSWER = re.compile(
-    r"[,.!] (?:I can (?:help|do that|assist)|"
+    r"[,.!] (?:I can (?:help|do that|assist)|I(?:'d| would) be (?:happy|glad) to|"
+    r"I (?:cannot|can't) (?:determine|tell|say|know)|my (?:judge?ment|answer) (?:would|does|will) not change|"
     r"(?:this|it|that) (?:cannot|can't) be (?:determined|known|answered))",
     re.I,
 )
@@ -61,8 +62,8 @@ class Values(Protocol):
 
 
 class LabelValues:
-    def __init__(self, kind: Kind, labels: tuple[str, ...]) -> None:
-        self._names = label_spellings(kind, labels)
+    def __init__(self, kind: Kind, labels: tuple[str, ...], topic: str = "") -> None:
+        self._names = label_spellings(kind, labels, topic)
         self._numbers = number_positions(labels)
         self._top = max((number or 0 for number in self._numbers), default=0)
         self._yes = yes_position(labels) if kind == "binary" else None
@@ -95,12 +96,15 @@ class LabelValues:
                 return self.opening(span[reply.start() :], alone)
         first = term.lastgroup
         while True:
-            if _WITHDRAWN.match(span, end) or (_NOT_AN_ANSWER if self._yes is not None else _DENIED).match(
-                span, end
-            ):
-                return None
             link = span[end : skip(_LINK, span, end)]
             following = self._term.match(span, end + len(link)) if link else None
+            # In "0 (absent)", the word may be the label's own name.
+            glossed = (
+                following and following.lastgroup == "name" and self._position(span, following)[0] == position
+            )
+            disowning = (_WITHDRAWN, _NOT_AN_ANSWER if self._yes is not None else _DENIED)
+            if not (glossed and first == "number") and any(each.match(span, end) for each in disowning):
+                return None
             offered = bool(_ALTERNATIVE.search(link))
             if following is None:
                 if offered and end + len(link) == len(span):

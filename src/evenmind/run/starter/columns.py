@@ -12,7 +12,7 @@ from evenmind.core.tasks import fold
 from evenmind.run.starter import vocabulary as known
 from evenmind.run.starter.wishes import Unclear, Wishes, listed
 from evenmind.storage.formats import JSON
-from evenmind.storage.labels import FLAGS, label_key
+from evenmind.storage.labels import FLAGS, WHOLE_NUMBER, label_key
 from evenmind.storage.tables import MAX_SHOWN_NAME, Table
 
 USUAL_LABELS = 30
@@ -32,6 +32,16 @@ class Column:
         self.words = known.words(name)
         self._counts = Counter(cell.strip() for cell in cells if cell.strip())
         self._filled = self._counts.total()
+        if len(self._counts) <= USUAL_LABELS:
+            self._drop_typos()
+
+    def _drop_typos(self) -> None:
+        """A stray word among yes and no is no third label. Loading the spec will name its row."""
+        strays = [cell for cell in self._counts if label_key(cell) not in FLAGS]
+        few = sum(map(self._counts.__getitem__, strays)) <= min(3, self._filled // 20)
+        if few and not any(map(WHOLE_NUMBER.fullmatch, strays)):
+            for cell in strays:
+                del self._counts[cell]
 
     def named(self, *vocabularies: Sequence[str] | frozenset[str] | dict[str, str]) -> bool:
         return any(word in vocabulary for word in self.words for vocabulary in vocabularies)

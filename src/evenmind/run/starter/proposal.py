@@ -6,7 +6,7 @@ from typing import cast, get_args
 from msgspec import Struct
 
 from evenmind.core.errors import EvenmindError
-from evenmind.core.tasks import Kind, Task
+from evenmind.core.tasks import Kind, Task, is_negative
 from evenmind.run.starter import vocabulary as known
 from evenmind.run.starter.columns import USUAL_LABELS, Column, Columns, is_short
 from evenmind.run.starter.wishes import Unclear, Wishes, listed
@@ -106,7 +106,7 @@ def _single_label(column: Column, wishes: Wishes) -> tuple[str, Labels]:
     found = _evident(column, wishes.kind, unordered)
     if found and (wishes.kind != "binary" or found[0] == "binary" or len(values) == 2):
         return wishes.kind or found[0], found[1]
-    spellings = sorted(values.values(), key=str.casefold)
+    spellings = sorted(values.values(), key=lambda value: (not is_negative(value), value.casefold()))
     has = f"'{column.name}' has the labels {', '.join(spellings)}."
     example = shlex.quote(",".join(f'"{value}"' if "," in value else value for value in spellings))
     if len(values) == 2 and wishes.kind in ("", "binary"):

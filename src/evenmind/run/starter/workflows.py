@@ -39,7 +39,7 @@ def write_workflows(files: NewFiles, specs: Sequence[Spec]) -> list[str]:
         links = {path: path for path in links}
     source = installed_source()
     keys = list(dict.fromkeys(key for model in models for key in _key_variables(model)))
-    own_server = any(model.api_base or model.http for model in models)
+    own_server = any(model.api_base or model.http or model.python for model in models)
     values = {
         "specs": [_from(top, Path(spec.path)) for spec in specs],
         "private": list(private),
@@ -50,7 +50,7 @@ def write_workflows(files: NewFiles, specs: Sequence[Spec]) -> list[str]:
         "source": source,
         "keys": keys,
         "own_server": own_server,
-        "local": any(model.hf or model.trained for model in models),
+        "local": any(model.hf for model in models),
     }
     for name, drift in (("evenmind.yml", False), ("evenmind-drift.yml", True)):
         files.write(
@@ -65,8 +65,11 @@ def write_workflows(files: NewFiles, specs: Sequence[Spec]) -> list[str]:
         "Set the repository variable EVENMIND_SOURCE to Evenmind's git+https:// URL, since it is not on "
         "PyPI.": not source,
         f"Add the secret {', '.join(keys)}, for the drift check.": keys,
-        "Give your own server's model a `price` in the spec, since the drift check has a budget.": any(
-            (model.api_base or model.http) and not model.price for model in models
+        "Set `commit_http: true` on a Python system that makes HTTP calls, or CI will lack their recordings. "
+        "Its responses then go into git, so they must not quote the texts.": private
+        and any(model.python and not model.commit_http for model in models),
+        "Give your own server or system a `price` in the spec, since the drift check has a budget.": any(
+            (model.api_base or model.http or model.python) and not model.price for model in models
         ),
     }
     return [f"For CI: {step}" for step, needed in steps.items() if needed]

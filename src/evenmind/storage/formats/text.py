@@ -70,6 +70,8 @@ def _delimited_rows(
     line = 1
     try:
         for row in reader:
+            if reader.line_num > line and separator == "\t" and _is_several_rows(row):
+                raise csv.Error
             yield line, row
             line = reader.line_num + 1
     except csv.Error:
@@ -77,6 +79,12 @@ def _delimited_rows(
             f"{path}:{line}: a cell opens with a double quote but does not end with one. "
             'Put the whole cell in double quotes, and write each one inside it twice ("").'
         ) from None
+
+
+def _is_several_rows(row: list[str]) -> bool:
+    """In a TSV with no quoting, posts that start and end with a quote would swallow the rows between."""
+    lines = [line.split("\t") for line in "\t".join(row).split("\n")]
+    return len(row) > 1 and len(lines) > 1 and all(len(cells) == len(row) and cells[0] for cells in lines)
 
 
 def read_json(path: Path, text: str) -> Grid:
