@@ -254,8 +254,8 @@ def bias_sentences(result: CellResult) -> list[str]:
     measured = result.measurements
     if measured.findings or not measured.detectable:
         return [finding.sentence for finding in sorted(measured.findings, key=lambda finding: finding.p)]
-    points = 100 * max(measured.detectable.values())
-    size = "any size" if points >= 100 else f"up to about {points:.0f} points"
+    points = max(1, round(100 * max(measured.detectable.values())))
+    size = "any size" if points >= 100 else f"up to about {points} point{'s' * (points > 1)}"
     return [f"No bias is established, but one of {size} could have been missed."]
 
 

@@ -1,6 +1,7 @@
 """The default reader for multilabel tasks: a yes or no for every label, or a list of those that apply."""
 
 import re
+from functools import lru_cache
 
 from evenmind.core.answers import Reading
 from evenmind.core.readers.refusal import is_refusal
@@ -23,6 +24,11 @@ _LIST_INTRO = re.compile(
 )
 _LIST_END = re.compile(r"""[\s"'\]}).,;]*+(?:\Z|(?:reasoning|reason|explanation)["']?:)""", re.I)
 _LATER_REASONING = re.compile(r"\n(?:reasoning|reason|explanation):", re.I)
+# Without the marks that could make a label's name in it a heading.
+_REASONING_LINE = re.compile(
+    r"\n[*-]*+ ?(?:REASONING|Reasoning)\**+:(?:[^\n:=|?<~\\–—：-]++|(?<=\w)-(?=\w))*+(?=\n|\Z)"
+)
+_ANSWER_LINE = re.compile(r"[^:]++:[* ]*+(?:[01](?: \((?:Yes|No)\))?|Yes|No)[* ]*+")
 _SEPARATOR = re.compile(r"""(?:[\s,;|&+/"'\[\]{}•.-]|\band\b|(?<=\n)\d{1,2}[.)]|\A1[.)])*+""", re.I)
 _NONE = re.compile(r"""[\s"']*+(?:none(?: of (?:the above|these|them))?(?: appl(?:y|ies))?|\[ ?\])""", re.I)
 
@@ -40,8 +46,11 @@ class MultilabelParser:
             r"""(?: \([a-z ]{1,20}\))?["']?(?: ?[:=|?]| -(?= )|$)""",
             re.I | re.M,
         )
+        self._line = lru_cache(maxsize=4096)(self._answer_line)
 
     def __call__(self, text: str, cut: bool, options: tuple[str, ...]) -> Reading | None:
+        if (usual := self._line_by_line(text)) is not None:
+            return usual
         text = plain(text)
         flags = self._stated(text)
         if not flags:
@@ -50,6 +59,24 @@ class MultilabelParser:
         if set(flags) != set(range(self._count)) or any(found not in ({0}, {1}) for found in flags.values()):
             return None
         return tuple(flags[position].pop() for position in range(self._count))
+
+    def _line_by_line(self, text: str) -> tuple[int, ...] | None:
+        """The format that the prompts ask for, whose answer lines recur and are read once."""
+        flags: dict[int, int] = {}
+        for line in filter(None, _REASONING_LINE.sub("", text).split("\n")):
+            found = self._line(line) if len(line) <= 80 else None
+            if found is None or flags.setdefault(*found) != found[1]:
+                return None
+        return (
+            tuple(flags[position] for position in range(self._count)) if len(flags) == self._count else None
+        )
+
+    def _answer_line(self, line: str) -> tuple[int, int] | None:
+        stated = self._stated(plain(line)) if _ANSWER_LINE.fullmatch(line) else {}
+        if len(stated) != 1:
+            return None
+        ((position, (flag, *others)),) = stated.items()
+        return (position, flag) if 0 <= position < self._count and flag in (0, 1) and not others else None
 
     def _position(self, name: str) -> int:
         return self._names.get(name_key(name.replace(" - ", " ")), UNCLEAR)
