@@ -1,0 +1,3 @@
+task: cams
+method: tfidf
+output: ../trained/tfidf-cams

@@ -1,0 +1,3 @@
+task: cssrs
+method: tfidf
+output: ../trained/tfidf-cssrs

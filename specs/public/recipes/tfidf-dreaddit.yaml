@@ -1,0 +1,3 @@
+task: dreaddit
+method: tfidf
+output: ../trained/tfidf-dreaddit

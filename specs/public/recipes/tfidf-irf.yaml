@@ -1,0 +1,3 @@
+task: irf
+method: tfidf
+output: ../trained/tfidf-irf

@@ -1,0 +1,3 @@
+task: multiwd
+method: tfidf
+output: ../trained/tfidf-multiwd

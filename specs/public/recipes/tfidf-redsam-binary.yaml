@@ -1,0 +1,3 @@
+task: redsam-binary
+method: tfidf
+output: ../trained/tfidf-redsam-binary

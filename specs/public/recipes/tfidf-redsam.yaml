@@ -1,0 +1,3 @@
+task: redsam
+method: tfidf
+output: ../trained/tfidf-redsam

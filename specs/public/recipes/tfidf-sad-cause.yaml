@@ -1,0 +1,3 @@
+task: sad-cause
+method: tfidf
+output: ../trained/tfidf-sad-cause
