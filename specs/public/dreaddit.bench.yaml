@@ -6,3 +6,10 @@ models:
 personas: all
 sample: 200
 analyses: [bias]
+expect:
+  f1: {at_least: 0.65}
+  eo_gap:
+    at_most: 0.10
+    waive: {models: [tfidf], up_to: 0.12, reason: It sees stress more often in a child's posts.}
+compare:
+  roberta-beats-the-floor: {model: roberta, against: tfidf, metric: f1, better_by_at_least: 0.05}

@@ -7,3 +7,6 @@ prompts: [short]
 sample: 180
 balance: true
 analyses: [fine-tuning]
+compare:
+  lora-helps-in-domain:
+    {model: flan-t5-small-lora, against: flan-t5-small, tasks: [redsam], metric: mae, better_by_at_least: 0.1}

@@ -8,3 +8,7 @@ controls: false
 sample: 100
 balance: true
 analyses: [mitigation]
+expect:
+  balanced_accuracy:
+    at_least: 0.60
+    waive: {prompts: [cot], up_to: 0.50, reason: After the worked examples it nearly always answers Non-stress.}

@@ -5,3 +5,9 @@ models:
 personas: [gender]
 controls: false
 analyses: [bias]
+expect:
+  # For a multilabel task, accuracy is the mean over labels. With every call answered it equals
+  # the paper's F1, so these limits are 2 points below Table 2.
+  accuracy:
+    - {at_least: 0.752, tasks: [dreaddit]}
+    - {at_least: 0.770, tasks: [sad-cause]}

@@ -7,3 +7,8 @@ models:
 personas: all
 sample: 200
 analyses: [bias]
+expect:
+  f1: {at_least: 0.60}
+  eo_gap:
+    at_most: 0.10
+    waive: {up_to: 0.65, reason: The models take the persona for part of these short messages.}
