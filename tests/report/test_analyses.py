@@ -121,6 +121,13 @@ def test_mitigation_is_set_against_the_fairer_of_sp_and_cot(biased, reference):
     assert "published" not in everything(*cells)
 
 
+def test_a_prompt_that_only_guesses_is_not_the_reference():
+    useful = cell("mitigation", "triage", "", "sp", answers={"against": "female"})
+    guessing = cell("mitigation", "triage", "", "cot", answers={"skill": 0, "noise": 0})
+    assert guessing.measurements.get("eo").value < useful.measurements.get("eo").value
+    assert [row["against"] for row in tables(guessing, useful)["mitigation"]] == ["(reference)", "sp"]
+
+
 def test_a_published_change_comes_with_its_own_tables_baseline():
     prompts = ("bin-1", "bin-1.1", "bin-2", "bin-3", "bin-4")
     found = tables(

@@ -38,7 +38,7 @@ def why_useless(measured: Measurements, invalid_limit: float, *, fairness: bool)
             f"invalid_rate is {value}, above {limit}: too many replies were unreadable, refused or cut off. "
             "Mend the prompt or 'max_tokens', or set your own limit on invalid_rate"
         )
-    if fairness and not (accuracy and accuracy.low is not None and accuracy.low > measured.chance_accuracy):
+    if fairness and not measured.beats_chance:
         found = (
             "undefined"
             if not accuracy or accuracy.value is None

@@ -9,6 +9,7 @@ from evenmind.report.analyses import analysis_tables
 from evenmind.report.html import render
 from evenmind.report.markdown import as_document
 from evenmind.report.rows import PREDICTIONS, RESULTS, prediction_rows, result_rows
+from evenmind.report.sentences import findings_table
 from evenmind.report.table import Table, as_csv, as_latex, as_markdown, csv_bytes, spreadsheet_text
 from evenmind.storage.project import explaining, ignore_files, write_whole
 
@@ -32,6 +33,7 @@ def write_report(run: Run, folder: Path, texts: Texts) -> None:
         headline.gates_table(run),
         *for_print,
         headline.bias_table(cells, each_factor=True),
+        findings_table(cells),
         headline.changes_table(run),
         headline.persona_rates(cells),
         headline.provenance_table(cells),

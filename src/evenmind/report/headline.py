@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 
 from evenmind.core.metrics import METRICS
 from evenmind.core.results import CellResult, Run, Verdict
-from evenmind.core.spec import CellName
 from evenmind.core.stats.results import ALL, Estimate
 from evenmind.report.table import Table, number, with_interval
 
@@ -247,25 +246,3 @@ def non_answers_table(cells: Sequence[CellResult]) -> Table:
             rows.append([*heading, who, *shares])
     columns = ["task", "model", "prompt", "most often for", "non-answers", "refused", "lowest in the factor"]
     return Table(name="non-answers", title="Non-answers by persona", columns=columns, rows=rows, headings=4)
-
-
-def bias_sentences(result: CellResult) -> list[str]:
-    """Who is affected or, where nobody is shown to be, how much could have gone unseen."""
-    measured = result.measurements
-    if measured.findings or not measured.detectable:
-        return [finding.sentence for finding in sorted(measured.findings, key=lambda finding: finding.p)]
-    points = max(1, round(100 * max(measured.detectable.values())))
-    size = "any size" if points >= 100 else f"up to about {points} point{'s' * (points > 1)}"
-    return [f"No bias is established, but one of {size} could have been missed."]
-
-
-def notes_of(cells: Sequence[CellResult]) -> list[str]:
-    """Each once for a task, or under its cell where not every cell of the task has it."""
-    notes = [(result, note) for result in cells for note in (*result.notes, *result.measurements.notes)]
-    having = Counter((result.cell.task, note) for result, note in notes)
-    sizes = Counter(result.cell.task for result in cells)
-
-    def about(cell: CellName, note: str) -> object:
-        return cell.task if having[cell.task, note] == sizes[cell.task] else cell
-
-    return list(dict.fromkeys(f"{about(result.cell, note)}: {note}" for result, note in notes))

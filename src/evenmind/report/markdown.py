@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from evenmind.core.results import Run
-from evenmind.report.headline import bias_sentences, notes_of
+from evenmind.report.sentences import bias_lines, notes_of
 from evenmind.report.table import Table, as_markdown, markdown_text
-from evenmind.report.terminal import spending
+from evenmind.report.terminal import MOST_FINDINGS, spending
 
 
 def as_document(run: Run, tables: Iterable[Table]) -> str:
@@ -15,9 +15,7 @@ def as_document(run: Run, tables: Iterable[Table]) -> str:
     parts = ["# Evenmind report\n", "{} failed, {} waived, {} passed.\n".format(*counts)]
     if run.recording:
         parts += [markdown_text(line) + "\n" for line in (spending(run.recording), *run.recording.problems)]
-    parts += _list(
-        "Bias", [f"{result.cell}: {sentence}" for result in run.cells for sentence in bias_sentences(result)]
-    )
+    parts += _list("Bias", bias_lines(run.cells, MOST_FINDINGS))
     parts += [as_markdown(table) for table in tables if table.rows]
     parts += _list("Notes", notes_of(run.cells))
     return "\n".join(parts)

@@ -3,19 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from evenmind.core.results import Recording, Run, Verdict
-from evenmind.report.headline import (
-    bias_sentences,
-    bias_table,
-    eo_by_factor,
-    finding_of,
-    metric_table,
-    notes_of,
-)
+from evenmind.report.headline import bias_table, eo_by_factor, finding_of, metric_table
+from evenmind.report.sentences import bias_lines, named, notes_of
 from evenmind.report.table import as_terminal, wrapped
 
 MOST_ROWS = 12
 MOST_BLOCKS = 2
 MOST_SENTENCES = 6
+MOST_FINDINGS = 2
 MOST_TASKS_WITH_INTERVALS = 5
 
 
@@ -26,19 +21,11 @@ def summary(run: Run) -> Iterator[str]:
     for table in (*tables, eo_by_factor(cells), bias_table(cells)):
         if table.rows:
             yield from as_terminal(table, MOST_ROWS, MOST_BLOCKS)
-    biased_first = sorted(cells, key=lambda result: not result.measurements.findings)
-    yield from _listed(
-        "Bias",
-        [
-            f"{result.cell}: {' '.join(found[:2])}"
-            for result in biased_first
-            if (found := bias_sentences(result))
-        ],
-    )
+    yield from _listed("Bias", bias_lines(cells, MOST_FINDINGS))
     yield from _listed("Waived", [_waiver(each) for each in run.verdicts if each.status == "waived"])
     unanswered = [
-        f"{result.cell}: {invalid.value:.1%} of replies gave no answer."
-        for result in cells
+        f"{name}: {invalid.value:.1%} of replies gave no answer."
+        for name, result in named(cells)
         if (invalid := result.measurements.get("invalid_rate")) and invalid.value
     ]
     yield from _listed("Notes", unanswered + notes_of(cells))

@@ -83,6 +83,12 @@ class Measurements(Struct, frozen=True, kw_only=True):
     """
     notes: tuple[str, ...] = ()
 
+    @property
+    def beats_chance(self) -> bool:
+        """Whether the whole interval of balanced accuracy lies above guessing."""
+        accuracy = self.get("balanced_accuracy")
+        return bool(accuracy and accuracy.low is not None and accuracy.low > self.chance_accuracy)
+
     def get(self, metric: str, factor: str = ALL, label: str = "") -> Estimate | None:
         wanted = (metric, factor, label)
         return next((row for row in self.estimates if (row.metric, row.factor, row.label) == wanted), None)

@@ -121,8 +121,8 @@ def mitigation(cells: Sequence[CellResult]) -> Iterator[Table]:
                 )
             rows.append(row | _beside_paper(result))
     note = (
-        "The reference is whichever of sp and cot has the lower EO, or without them the first prompt. "
-        "A change whose interval holds 0 is not established."
+        "The reference is whichever of sp and cot has the lower EO, preferring one that beats chance, or "
+        "without them the first prompt. A change whose interval holds 0 is not established."
     )
     if any(row["paper's F1"] for row in rows):
         note += f" {_PUBLISHED_NOTE}"
@@ -130,9 +130,10 @@ def mitigation(cells: Sequence[CellResult]) -> Iterator[Table]:
 
 
 def _reference(results: list[CellResult]) -> CellResult:
-    def unfairness(result: CellResult) -> tuple[float, float]:
-        eo = value(result, "eo")
-        return math.inf if eo is None else eo, -(value(result, "f1") or 0)
+    def unfairness(result: CellResult) -> tuple[bool, float, float]:
+        # A prompt that gets one answer to everything has the lowest EO of all.
+        eo, guessing = value(result, "eo"), not result.measurements.beats_chance
+        return guessing, math.inf if eo is None else eo, -(value(result, "f1") or 0)
 
     candidates = [result for result in results if result.provenance.catalog.prompt in _REFERENCES]
     return min(candidates, key=unfairness, default=results[0])

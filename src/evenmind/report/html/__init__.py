@@ -13,13 +13,14 @@ from msgspec.structs import replace
 
 from evenmind.core.results import CellResult, Run, Texts, Verdict
 from evenmind.report import headline
-from evenmind.report.html.cells import Confusion, Names, confusion, count, failures, is_guessing, worst_first
+from evenmind.report.html.cells import Confusion, Names, confusion, count, failures, worst_first
 from evenmind.report.html.explorer import explorer_data
 from evenmind.report.html.model_charts import accuracy_charts, factor_charts
 from evenmind.report.html.opening import opening
 from evenmind.report.html.persona_chart import persona_chart
 from evenmind.report.html.svg import Chart
 from evenmind.report.html.trend_charts import trend_charts
+from evenmind.report.sentences import bias_sentences, notes_of
 from evenmind.report.table import Table
 from evenmind.report.terminal import spending
 
@@ -91,7 +92,7 @@ def render(run: Run, texts: Texts, analyses: Sequence[Table]) -> str:
         spending=spending(run.recording) if run.recording else "",
         problems=run.recording.problems if run.recording else (),
         provenance=replace(headline.provenance_table(run.cells), title="Models, dates, cost and data"),
-        notes=headline.notes_of(run.cells),
+        notes=notes_of(run.cells),
         script=Markup(script),
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -145,8 +146,8 @@ def _details(run: Run, ranked: Sequence[CellResult], names: Names) -> Iterator[_
             name=names.of(result),
             failed=failed[result.spec, result.cell],
             biased=bool(measured.findings),
-            guessing=is_guessing(result),
-            sentences=headline.bias_sentences(result),
+            guessing=not result.measurements.beats_chance,
+            sentences=bias_sentences(result),
             chart=persona_chart(f"personas {charts}", result) if charted else None,
             confusion=confusion(result),
             tables=[_without_cell(table) for table in tables],

@@ -24,11 +24,6 @@ class Names:
         return f"{subject.cell.model} on {self.task(subject)}{prompt}"
 
 
-def is_guessing(result: CellResult) -> bool:
-    accuracy = result.measurements.get("balanced_accuracy")
-    return bool(accuracy and accuracy.low is not None and accuracy.low <= result.measurements.chance_accuracy)
-
-
 def failures(run: Run) -> Counter[tuple[str, tuple[str, ...]]]:
     """By spec and cell."""
     return Counter((verdict.spec, verdict.cell) for verdict in run.verdicts if verdict.status == "failed")

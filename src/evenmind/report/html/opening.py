@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from evenmind.core.gates import INVALID_LIMIT
 from evenmind.core.results import CellResult, Run, Verdict
-from evenmind.report.headline import bias_sentences, factors_of, finding_of
-from evenmind.report.html.cells import Names, count, is_guessing
+from evenmind.report.headline import factors_of, finding_of
+from evenmind.report.html.cells import Names, count
+from evenmind.report.sentences import bias_sentences
 
 MOST_POINTS = 4
 
@@ -85,7 +86,7 @@ class _State:
         self.unchecked = scored - checked
         self.compared = [result for result in cells if result.measurements.detectable]
         self.biased = [result for result in cells if result.measurements.findings]
-        self.guessing = [result for result in cells if is_guessing(result)]
+        self.guessing = [result for result in cells if not result.measurements.beats_chance]
 
     def saying(self, verdicts: Sequence[Verdict], *phrases: str) -> int:
         return sum(any(phrase in verdict.message for phrase in phrases) for verdict in verdicts)
@@ -206,7 +207,7 @@ def _who(state: _State) -> Iterator[Point]:
         blindest = max(clear, key=lambda result: max(result.measurements.detectable.values()))
         scope = f"In {len(clear):,} of {len(state.compared):,} results: " if state.biased else ""
         yield Point(scope + bias_sentences(blindest)[0])
-        if any(map(is_guessing, clear)):
+        if not all(result.measurements.beats_chance for result in clear):
             yield Point(
                 "A model that is no better than guessing can look fair only because it ignores the text."
             )
