@@ -14,6 +14,7 @@ from evenmind.core.stats.performance import performance
 from evenmind.core.stats.probabilities import auc
 from evenmind.core.stats.results import ALL, Estimate
 from evenmind.core.stats.spreads import PairedSpread, Spread
+from evenmind.core.stats.threads import single_threaded
 
 _NOT_MEASURED = "it is not measured in both runs"
 
@@ -24,6 +25,7 @@ def _cells(new: Answers, old: Answers, seed: int) -> tuple[Cell, Cell]:
     return Cell(new, seed), Cell(replace(old, clusters=new.clusters, groups=new.groups), seed)
 
 
+@single_threaded
 def difference(
     new: Answers, old: Answers, metric: str, factor: str = ALL, label: str = "", seed: int = 0
 ) -> Estimate:

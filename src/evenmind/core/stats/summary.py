@@ -12,8 +12,10 @@ from evenmind.core.stats.probabilities import auc
 from evenmind.core.stats.published import published
 from evenmind.core.stats.results import Measurements
 from evenmind.core.stats.shuffles import Shuffled
+from evenmind.core.stats.threads import single_threaded
 
 
+@single_threaded
 def measure(answers: Answers, seed: int = 0) -> Measurements:
     """The same answers and seed give the same digits, in whatever order items and personas come."""
     cell = Cell(answers, seed)
