@@ -27,7 +27,9 @@ def task_names(cells: Sequence[CellResult]) -> dict[tuple[str, str], str]:
     stems = {spec: path.rpartition("/")[2] for spec, path in paths.items()}
     specs = stems if len(set(stems.values())) == len(stems) else paths
     return {
-        (result.spec, task): f"{task} ({specs[result.spec]})" if task in shared else task
+        (result.spec, task): f"{task} ({specs[result.spec]})"
+        if task in shared and specs[result.spec] != task
+        else task
         for result in cells
         for task in [result.cell.task]
     }

@@ -32,6 +32,7 @@ MOST = {
     "open_rows": 40,
     "open_values": 150,
     "open_findings": 12,
+    "sentences": 4,
     "columns": 8,
 }
 """What keeps a large run's page quick to write, to open and to read."""

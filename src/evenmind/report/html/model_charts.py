@@ -1,5 +1,6 @@
 """The papers' figures of accuracy by model, and of F1 and EO by factor."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import mean
@@ -7,6 +8,7 @@ from statistics import mean
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from evenmind.core.prompts import NO_PROMPT
 from evenmind.core.results import CellResult
 from evenmind.core.stats.results import ALL
 from evenmind.report.headline import factors_of
@@ -49,7 +51,7 @@ def accuracy_charts(cells: Sequence[CellResult], names: Names) -> Iterator[svg.C
         draw = partial(_draw_accuracy, chosen, models, prompts, panels, height)
         title = "Accuracy by model" + (f" ({start // panels + 1} of {charts})" if charts > 1 else "")
         yield svg.Chart(
-            title, svg.as_svg(title, svg.WIDTH, height + 44 + _KEY_LINE * _key_lines(prompts), draw), caption
+            title, svg.as_svg(title, svg.WIDTH, height + 54 + _KEY_LINE * _key_lines(prompts), draw), caption
         )
 
 
@@ -65,7 +67,8 @@ def _draw_accuracy(
     for place, (task, results) in enumerate(tasks.items()):
         axes = svg.axes_at(figure, _NAMES + place * (width + _GAP), 22, width, height)
         svg.as_rows(axes, len(models))
-        axes.set_title(svg.short(task, int((width + _GAP) / 6)))
+        letters = int((width + _GAP) / 6.5)
+        axes.set_title(textwrap.fill(svg.short(task, 2 * letters), letters, max_lines=2, placeholder="…"))
         axes.set_xlim(-0.03, 1.03)
         axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
         axes.hlines(range(len(models)), 0, 1, svg.FAINT, linewidth=0.6)
@@ -87,7 +90,7 @@ def _draw_accuracy(
             levels, values, lows, highs = zip(*points, strict=True)
             axes.hlines(levels, lows, highs, color, linewidth=0.9)
             axes.plot(values, levels, shape, color=color, markersize=3.8)
-    _key(figure, [f"prompt {prompt}" for prompt in prompts])
+    _key(figure, ["no prompt" if prompt == NO_PROMPT.name else f"prompt {prompt}" for prompt in prompts])
 
 
 def _commonest_share(result: CellResult) -> float:

@@ -142,7 +142,8 @@ def _panel(axes: Axes, side: int, shown: list[Spread], biased: set[tuple[str, st
         if side == 0:
             svg.name_row(axes, top, spread.factor.upper(), 32, bold=True, color=svg.MUTED)
             for row, member, flag in zip(rows, spread.members, flags, strict=True):
-                svg.name_row(axes, row, member, 48, bold=flag, color=svg.VERMILION if flag else svg.INK)
+                longest, color = (42, svg.VERMILION) if flag else (48, svg.INK)
+                svg.name_row(axes, row, member, longest, bold=flag, color=color)
         top = rows[-1] + 1.5
     x, y, flagged = np.concatenate(marks, axis=1)
     axes.hlines(y, 0, or_zero(x), "#9aa5b1", linewidth=0.7)
