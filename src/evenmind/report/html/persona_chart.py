@@ -103,6 +103,8 @@ def persona_chart(name: str, result: CellResult) -> svg.Chart:
         + ". If a factor made no difference, all its marks in a panel would lie in the grey band 19 times "
         "in 20, so a stray mark proves little. The bias test allows for every comparison."
     )
+    if biased and result.answers.kind != "binary":
+        caption += " A diamond's bias may be in another label."
     if (total := sum(len(spread.members) for spread in every)) > MOST_ROWS:
         caption += f" Of {total:,} rows, the {MOST_ROWS} furthest from the median are drawn."
     height = rows * _ROW + _TOP + _BOTTOM
