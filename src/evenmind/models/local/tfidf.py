@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 from evenmind.core.errors import EvenmindError
 from evenmind.core.models import Reply, Request
@@ -24,6 +25,8 @@ def _vectorizer(**options: Any) -> Any:
     return TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"\b\w+\b", **options)
 
 
+# Threads change the order of sums, and with it the weights' last digits and their fingerprint.
+@threadpool_limits.wrap(limits=1)  # type: ignore[untyped-decorator]
 def fit(recipe: Recipe, task: Task, items: Sequence[Item], weights: Path) -> None:
     assert recipe.penalty is not None
     vectorizer = _vectorizer(min_df=2, max_features=200_000)
